@@ -1,0 +1,3 @@
+from rpstudio.cli import main
+
+main(prog_name="rpstudio")

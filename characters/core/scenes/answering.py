@@ -134,6 +134,11 @@ class Following(Options):
         _("Highest chance to join in"),
         _("The chance stops rising here."),
     )
+    active_talk_daily_max: DailyMax = option(
+        100,
+        _("Times a day to join in"),
+        _("The most answers to messages that did not call it, in each chat."),
+    )
 
 
 class Atmosphere(Options):

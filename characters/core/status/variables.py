@@ -1,0 +1,121 @@
+"""Status variables: those that a preset declares, and those that memory adds."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Literal
+
+from characters.core.scenes import Scene
+from rpstudio.problems import gettext_noop as _
+
+Scope = Literal["channel", "user", "person", "global"]
+Writer = Literal["model", "compute", "judge", "memory"]
+Visibility = Literal["always", "recent", "never"]
+Value = float | str
+
+MEMORY_KEYS = ("memory", "impression", "nickname")
+#: The hard length of a text that declares none.
+USUAL_LENGTH = 2000
+
+
+@dataclass(frozen=True, slots=True)
+class Decay:
+    to: Value
+    half_life: timedelta
+
+
+@dataclass(frozen=True, slots=True)
+class Variable:
+    key: str
+    #: A number or a text, and so is the variable.
+    initial: Value = ""
+    label: str = ""
+    hint: str = ""
+    scope: Scope = "channel"
+    writer: Writer = "model"
+    visible: Visibility = "always"
+    minimum: float = 0
+    #: For a text, its hard length.
+    maximum: float | None = None
+    max_delta: float | None = None
+    #: The length past which the model is asked to shorten a text.
+    budget: int | None = None
+    decay: Decay | None = None
+    compute: str = ""
+    #: A written text is a new line under the old ones, and the oldest make room for it.
+    appends: bool = False
+
+    @property
+    def is_number(self) -> bool:
+        return not isinstance(self.initial, str)
+
+    @property
+    def per_person(self) -> bool:
+        return self.scope in ("user", "person")
+
+    def clamp(self, value: Value) -> Value:
+        if not isinstance(value, str):
+            return max(self.minimum, value if self.maximum is None else min(value, self.maximum))
+        text, length = value.strip(), int(self.maximum or USUAL_LENGTH)
+        while self.appends and len(text) > length and "\n" in text:
+            text = text.partition("\n")[2]
+        return text[:length].strip()
+
+    def over_budget(self, value: Value) -> bool:
+        return isinstance(value, str) and self.budget is not None and len(value) > self.budget
+
+
+def memory_variables(scene: Scene) -> tuple[Variable, ...]:
+    """Their labels await translation."""
+    memory = scene.memory
+    writer: Writer = "model" if memory.update == "reply" else "memory"
+    in_entries = memory.update != "fork"
+    return (
+        Variable(
+            "memory",
+            label=_("Memory of this chat"),
+            hint="One new topic, plan or running joke that is worth keeping."
+            if in_entries
+            else "The topics, plans, running jokes and turns of phrase of this chat.",
+            writer=writer,
+            maximum=memory.budget // 2,
+            appends=in_entries,
+        ),
+        Variable(
+            "impression",
+            label=_("Impression"),
+            hint="All that you know and think of this person, in brief.",
+            scope="person",
+            writer=writer,
+            visible="recent",
+            maximum=300,
+        ),
+        Variable(
+            "nickname",
+            label=_("Nickname"),
+            hint="What you call this person.",
+            scope="person",
+            writer=writer,
+            visible="recent",
+            maximum=30,
+        ),
+        Variable(
+            "favor",
+            initial=50,
+            label=_("Favour"),
+            hint="How much you like this person.",
+            scope="person",
+            writer="model" if memory.favor == "model" else writer,
+            visible="recent",
+            maximum=100,
+            max_delta=10,
+        ),
+    )
+
+
+def variables_in_force(declared: Sequence[Variable], scene: Scene) -> tuple[Variable, ...]:
+    """For a character preset. One that declares its own `favor` keeps it."""
+    own = tuple(declared) if scene.status else ()
+    taken = {variable.key.lower() for variable in own}
+    added = memory_variables(scene) if scene.memory.enabled else ()
+    return own + tuple(variable for variable in added if variable.key not in taken)

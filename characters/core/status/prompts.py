@@ -38,7 +38,7 @@ def status_text(
                 room_left -= cost
                 yield f"- {variable.key}: {value}{_scale(variable)}"
 
-    parts = [("How you are now:", list(lines(None)))]
+    parts = [("How you are now (let it show, but never recite it):", list(lines(None)))]
     parts += [(f"About {_shown(name)}:", list(lines(person))) for name, person in people.items()]
     return "\n".join("\n".join([heading, *found]) for heading, found in parts if found)
 

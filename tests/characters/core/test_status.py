@@ -167,7 +167,8 @@ def test_the_model_sees_what_is_visible_within_the_memory_budget():
         )
 
     assert shown({1}, 2000) == (
-        "How you are now:\n- energy: 72.5 of 100\n- mood: calm\n- memory: ferry / eels\n"
+        "How you are now (let it show, but never recite it):\n"
+        "- energy: 72.5 of 100\n- mood: calm\n- memory: ferry / eels\n"
         "About Ming:\n- trust: 0 of 5\n- impression: kind and late\n- favor: 50 of 100\n"
         "About Åsa:\n- trust: 0 of 5"
     )

@@ -1,0 +1,54 @@
+"""The speaking rules: when a character answers, joins in, speaks up or keeps quiet."""
+
+from sessions.speaking.core.events import (
+    Character,
+    CharacterSpoke,
+    Event,
+    GoOn,
+    GreetingDue,
+    IdleCheck,
+    JudgeAnswered,
+    Outcome,
+    PersonSpoke,
+    Picked,
+    Reset,
+    Room,
+    TurnEnded,
+    TurnKind,
+    TurnStarting,
+    Typing,
+)
+from sessions.speaking.core.notices import turn_notice
+from sessions.speaking.core.reasons import Reason
+from sessions.speaking.core.rules import decide, next_idle_check, why_silent
+from sessions.speaking.core.situation import ANSWERS, OWED, Decision
+from sessions.speaking.core.state import PlannedTurn, SpeakingState
+
+__all__ = [
+    "ANSWERS",
+    "OWED",
+    "Character",
+    "CharacterSpoke",
+    "Decision",
+    "Event",
+    "GoOn",
+    "GreetingDue",
+    "IdleCheck",
+    "JudgeAnswered",
+    "Outcome",
+    "PersonSpoke",
+    "Picked",
+    "PlannedTurn",
+    "Reason",
+    "Reset",
+    "Room",
+    "SpeakingState",
+    "TurnEnded",
+    "TurnKind",
+    "TurnStarting",
+    "Typing",
+    "decide",
+    "next_idle_check",
+    "turn_notice",
+    "why_silent",
+]

@@ -1,0 +1,27 @@
+"""API keys at rest. A copy of the database is no use without the site's secret key."""
+
+from base64 import urlsafe_b64encode
+
+from cryptography.fernet import Fernet, InvalidToken, MultiFernet
+from django.conf import settings
+from django.utils.crypto import salted_hmac
+
+
+def seal(key: str) -> str:
+    return _cipher().encrypt(key.encode()).decode() if key else ""
+
+
+def unseal(sealed: str) -> str | None:
+    """None if it was sealed under another secret key."""
+    try:
+        return _cipher().decrypt(sealed).decode() if sealed else ""
+    except InvalidToken:
+        return None
+
+
+def _cipher() -> MultiFernet:
+    digests = (
+        salted_hmac("rpstudio.llm.keys", "", secret, algorithm="sha256").digest()
+        for secret in (settings.SECRET_KEY, *settings.SECRET_KEY_FALLBACKS)
+    )
+    return MultiFernet([Fernet(urlsafe_b64encode(digest)) for digest in digests])

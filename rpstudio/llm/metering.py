@@ -1,0 +1,150 @@
+"""Records every call against its payer, and keeps it within the day's quotas."""
+
+import asyncio
+import logging
+import time
+from datetime import timedelta
+from types import TracebackType
+from typing import Self
+
+from django.db import DatabaseError, transaction
+from django.utils import timezone
+from django.utils.text import format_lazy
+from django.utils.translation import gettext_lazy as _
+
+from rpstudio.accounts.models import User
+from rpstudio.llm import quotas
+from rpstudio.llm.alerts import alert_staff
+from rpstudio.llm.core.assembly import Assembly
+from rpstudio.llm.core.calls import Purpose, Request, Usage
+from rpstudio.llm.core.errors import Cause, ModelError
+from rpstudio.llm.core.money import Amount
+from rpstudio.llm.core.routes import Route, Source, Target
+from rpstudio.llm.models import Call, Tally
+from rpstudio.realtime import in_thread
+
+logger = logging.getLogger(__name__)
+
+KEEP_DAYS = 90
+
+_ALERTS = {
+    Cause.NO_CREDIT: _("{provider} is out of credit"),
+    Cause.KEY_REJECTED: _("{provider} rejected the site's API key"),
+    Cause.KEY_UNREADABLE: _("The API key for {provider} must be entered again"),
+    Cause.SITE_QUOTA: _("The site has used today's quota"),
+}
+_ALERT_BODY = _(
+    "Calls to {model} are failing, so people may be getting no replies. "
+    "The providers and quotas are under Models in the site's admin pages."
+)
+
+
+class Meter:
+    """Wraps one request to one model. Entering it raises if a quota does not cover the call."""
+
+    def __init__(
+        self, route: Route, target: Target, request: Request, prompt_tokens: int, reply: Assembly
+    ) -> None:
+        self._route, self._target, self._request = route, target, request
+        self._prompt_tokens, self._reply = prompt_tokens, reply
+        self._day, self._started = quotas.today(), time.monotonic()
+        self._first_word_ms: int | None = None
+        self._reserved = Amount()
+        self._sent = False
+
+    def saw_words(self) -> None:
+        if self._first_word_ms is None:
+            self._first_word_ms = self._elapsed_ms()
+
+    async def __aenter__(self) -> Self:
+        if most := self._charge(
+            Usage(self._prompt_tokens, self._target.output_limit(self._request))
+        ):
+            # A thread cannot be cancelled, so see how it ended before giving the sum back.
+            reserving = asyncio.ensure_future(in_thread(self._reserve, most))
+            try:
+                await asyncio.shield(reserving)
+            except (asyncio.CancelledError, ModelError) as error:
+                await asyncio.gather(reserving, return_exceptions=True)
+                await self.__aexit__(type(error), error, None)
+                raise
+        self._sent = True
+        return self
+
+    async def __aexit__(
+        self,
+        kind: type[BaseException] | None,
+        error: BaseException | None,
+        traceback: TracebackType | None,
+    ) -> None:
+        cause = error.cause if isinstance(error, ModelError) else None
+        await asyncio.shield(in_thread(self._settle, cause, self._elapsed_ms()))
+
+    def _reserve(self, most: Amount) -> None:
+        quotas.reserve(self._day, self._route, most, proactive=self._request.proactive)
+        self._reserved = most
+
+    def _settle(self, cause: Cause | None, duration_ms: int) -> None:
+        usage, prices = self._reply.usage, self._target.prices
+        billed = usage or self._guess_usage(cause)
+        call = Call(
+            purpose=self._request.purpose,
+            proactive=self._request.proactive,
+            model=self._target.name,
+            source=self._target.endpoint.source,
+            prompt_tokens=usage.prompt_tokens if usage else None,
+            cached_tokens=usage.cached_tokens if usage else None,
+            completion_tokens=usage.completion_tokens if usage else None,
+            cost=prices.cost(billed) if prices else None,
+            first_word_ms=self._first_word_ms,
+            duration_ms=duration_ms,
+            error=cause or "",
+        )
+        try:
+            with transaction.atomic():
+                # The account may have been deleted while its call ran.
+                call.payer = User.objects.filter(pk=self._route.payer or 0).only("pk").first()
+                call.save()
+                if correction := self._charge(billed) - self._reserved:
+                    quotas.add(self._day, self._route.payer, correction)
+        except DatabaseError as failure:  # The reply is paid for, so it is still delivered.
+            logger.error("A model call went unrecorded: %r", failure)
+        if cause in _ALERTS:
+            self._alert(cause)
+
+    def _guess_usage(self, cause: Cause | None) -> Usage:
+        """Providers bill a call that was stopped or cut off, but not one that they refused."""
+        if not self._sent or (cause and not self._reply.size):
+            return Usage(0, 0)
+        return Usage(self._prompt_tokens, self._reply.size // 2)
+
+    def _charge(self, usage: Usage) -> Amount:
+        at_the_sites_cost = self._target.endpoint.source == Source.SITE
+        return Amount.of(usage, self._target.prices) if at_the_sites_cost else Amount()
+
+    def _alert(self, cause: Cause) -> None:
+        endpoint = self._target.endpoint
+        # Whoever tests a connection sees the result, and proactive calls stop early by design.
+        expected = self._request.purpose == Purpose.CHECK or (
+            cause == Cause.SITE_QUOTA and self._request.proactive
+        )
+        if endpoint.source == Source.SITE and not expected:
+            alert_staff(
+                cause if cause == Cause.SITE_QUOTA else f"{cause}:{endpoint.name}",
+                format_lazy(_ALERTS[cause], provider=endpoint.name),
+                format_lazy(_ALERT_BODY, model=self._target.name),
+            )
+
+    def _elapsed_ms(self) -> int:
+        return round((time.monotonic() - self._started) * 1000)
+
+
+def prune_meter(keep_days: int = KEEP_DAYS) -> int:
+    """Delete old calls and tallies, and return how many calls went."""
+    cutoff = timezone.now() - timedelta(days=keep_days)
+    Tally.objects.filter(day__lt=cutoff.date()).delete()
+    old, total = Call.objects.filter(at__lt=cutoff).values("pk"), 0
+    # In batches, because SQLite lets no reply be stored while a delete runs.
+    while deleted := Call.objects.filter(pk__in=old[:5000]).delete()[0]:
+        total += deleted
+    return total

@@ -1,6 +1,13 @@
+from collections.abc import Collection
+from typing import Any, Self
+
+from django.core.exceptions import ValidationError
 from django.db import models
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+from chatsettings.core.documents import parse_setting
+from rpstudio.problems import Refused
 from rpstudio.studio.models import Creation
 
 
@@ -10,6 +17,49 @@ class ChatSetting(Creation):
     #: The whole source as it was written, keys that we do not know included.
     document = models.JSONField(_("source"), default=dict, blank=True)
 
+    #: The name that the row and its document last agreed on.
+    _agreed_name: str | None = ""
+
     class Meta:
         verbose_name = _("chat setting")
         verbose_name_plural = _("chat settings")
+
+    def save(self, **options: Any) -> None:
+        self._agree_on_name()
+        if {"name", "document"}.intersection(options.get("update_fields") or ()):
+            options["update_fields"] = {*options["update_fields"], "name", "document"}
+        super().save(**options)
+
+    @classmethod
+    def from_db(cls, *args: Any, **kwargs: Any) -> Self:
+        setting = super().from_db(*args, **kwargs)
+        setting._agreed_name = setting.__dict__.get("name")
+        return setting
+
+    def clean_fields(self, exclude: Collection[str] | None = None) -> None:
+        self._agree_on_name()
+        super().clean_fields(exclude)
+
+    def clean(self) -> None:
+        self._agree_on_name()
+        try:
+            parse_setting(self.document)
+        except Refused as refusal:
+            raise ValidationError(
+                [
+                    ValidationError(f"{p.path or 'document'}: {p.message(gettext)}", code=p.code)
+                    for p in refusal.problems
+                    if p.severity == "error"
+                ]
+            ) from None
+
+    def _agree_on_name(self) -> None:
+        """The name is both a column and a key of the document. Whichever was changed counts."""
+        if not isinstance(self.document, dict):
+            return
+        document = self.document or {"version": 1}
+        renamed = self.name and self._agreed_name not in (None, self.name)
+        if not renamed and document.get("name"):
+            self.name = str(document["name"])
+        self.document = {**document, "name": self.name}
+        self._agreed_name = self.name

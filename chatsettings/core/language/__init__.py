@@ -1,0 +1,1 @@
+"""The template language, a module a stage: tokens, expressions, templates, rendering."""

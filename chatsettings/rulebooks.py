@@ -1,0 +1,44 @@
+"""Compiled settings, kept by revision, so that a turn neither loads nor parses them again."""
+
+from collections.abc import Sequence
+from threading import Lock
+from uuid import UUID
+
+from cachetools import LRUCache
+
+from chatsettings.core.documents import parse_setting
+from chatsettings.core.rulebook import Rulebook
+from chatsettings.core.schema import Setting
+from chatsettings.models import ChatSetting
+
+Mount = tuple[UUID, int]
+
+EMPTY = Rulebook()
+#: Each cache holds about this many characters of source. A rulebook shares its settings' memory.
+CAPACITY = 60_000_000
+
+_lock = Lock()
+_settings: LRUCache[Mount, Setting] = LRUCache(CAPACITY, lambda setting: setting.weight)
+_books: LRUCache[tuple[Mount, ...], Rulebook] = LRUCache(CAPACITY, lambda book: book.weight)
+
+
+def rulebook_for(mounts: Sequence[Mount]) -> Rulebook:
+    """`mounts` are (id, revision) in mount order. A setting that is mounted twice counts once."""
+    if not (wanted := tuple(dict.fromkeys(mounts))):
+        return EMPTY
+    with _lock:
+        if book := _books.get(wanted):
+            return book
+        loaded = {mount[0]: (mount, _settings[mount]) for mount in wanted if mount in _settings}
+
+    missing = ChatSetting.objects.filter(pk__in=[pk for pk, _ in wanted if pk not in loaded])
+    for pk, revision, document in missing.values_list("pk", "revision", "document"):
+        loaded[pk] = (pk, revision), parse_setting(document)
+    # A setting may have been saved or deleted meanwhile: keep each under the revision that it is.
+    found = dict(loaded[pk] for pk, _ in wanted if pk in loaded)
+    book = Rulebook(list(found.values()), [pk for pk, _ in found])
+    with _lock:
+        _settings.update(found)
+        if book.weight <= CAPACITY:
+            _books[tuple(found)] = book
+    return book

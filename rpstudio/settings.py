@@ -28,8 +28,22 @@ if PUBLIC_URL:
 # Applications
 
 INSTALLED_APPS = [
+    "rpstudio.transfer",
+    "rpstudio.operations",
     "sessions",
+    "sessions.status",
+    "sessions.memory",
+    "sessions.context",
+    "sessions.tools",
+    "sessions.attachments",
+    "sessions.traces",
+    "sessions.recall",
+    "sessions.rooms",
+    "sessions.speaking",
+    "sessions.moderation",
+    "sessions.push",
     "characters",
+    "characters.knowledge",
     "chatsettings",
     "rpstudio.llm",
     "rpstudio.studio",
@@ -48,6 +62,15 @@ INSTALLED_APPS = [
     "django_htmx",
     "ninja",
     "django_cleanup",
+]
+
+#: What attaches to every character's turn. The variable of this name adds an operator's own.
+RPSTUDIO_PLUGINS = [
+    "sessions.status.plugin.StatusPlugin",
+    "sessions.memory.plugin.MemoryPlugin",
+    "sessions.recall.plugin.RecallPlugin",
+    "sessions.tools.plugin.ToolsPlugin",
+    *os.environ.get("RPSTUDIO_PLUGINS", "").split(),
 ]
 
 MIDDLEWARE = [

@@ -1,0 +1,58 @@
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+from characters.models.personas import Persona
+from characters.models.shared import Mount, Playable
+
+
+class SpeakerMode(models.TextChoices):
+    DIRECTOR = "director", _("A director picks who speaks")
+    FREE = "free", _("Each character decides")
+    MANUAL = "manual", _("People pick who speaks")
+
+
+class ChatGroup(Playable):
+    personas = models.ManyToManyField(Persona, through="Casting", related_name="groups")
+    speaker_mode = models.CharField(
+        _("who speaks"), max_length=10, choices=SpeakerMode, default=SpeakerMode.FREE
+    )
+    opening = models.TextField(
+        _("opening"), blank=True, help_text=_("Narration that sets the scene in a new chat.")
+    )
+    prompt = models.TextField(
+        _("group prompt"), blank=True, help_text=_("What every character in the group is told.")
+    )
+    director_prompt = models.TextField(
+        _("director prompt"), blank=True, help_text=_("What the director alone is told.")
+    )
+    director_edits_state = models.BooleanField(_("the director may change state"), default=False)
+
+    class Meta:
+        verbose_name = _("group")
+        verbose_name_plural = _("groups")
+
+
+class Casting(models.Model):
+    group = models.ForeignKey(ChatGroup, models.CASCADE, related_name="castings")
+    persona = models.ForeignKey(
+        Persona, models.CASCADE, related_name="castings", verbose_name=_("persona")
+    )
+    position = models.PositiveIntegerField(default=0)
+
+    class Meta:
+        verbose_name = _("cast member")
+        verbose_name_plural = _("cast")
+        ordering = ["position", "pk"]
+        constraints = [models.UniqueConstraint(fields=["group", "persona"], name="cast_once")]
+
+    def __str__(self) -> str:
+        return str(self.persona)
+
+
+class GroupMount(Mount):
+    group = models.ForeignKey(ChatGroup, models.CASCADE, related_name="mounts")
+
+    class Meta(Mount.Meta):
+        constraints = [
+            models.UniqueConstraint(fields=["group", "setting"], name="mounted_once_on_group")
+        ]

@@ -1,0 +1,65 @@
+"""The one gate between a person and a session, for pages, the API and the socket alike."""
+
+from uuid import UUID
+
+from django.core.exceptions import PermissionDenied
+from django.http import Http404
+from django.shortcuts import get_object_or_404
+from django.utils.translation import gettext as _
+
+from rpstudio.accounts.models import User
+from sessions.models import Entry, Member, Session
+from sessions.stage import Stage
+
+
+class Visit(Stage):
+    """A session as one of its members has it."""
+
+    def __init__(self, session: Session, user: User) -> None:
+        super().__init__(session)
+        self.user = user
+
+    @property
+    def member(self) -> Member:
+        member = self.member_for(self.user.pk)
+        if member is None or not member.user.is_active:
+            raise Http404
+        return member
+
+    @property
+    def is_host(self) -> bool:
+        return self.member.user_id == self.session.host_id
+
+    @property
+    def can_direct(self) -> bool:
+        """Rewind, regenerate, edit state, narrate and reset."""
+        return self.is_host or self.member.is_cohost
+
+    def can_edit(self, entry: Entry) -> bool:
+        if entry.source == Entry.Source.USER:
+            return entry.author_id == self.user.pk
+        return self.can_direct
+
+    def require_host(self) -> None:
+        if not self.is_host:
+            raise PermissionDenied(_("Only the host can do that."))
+
+    def require_director(self) -> None:
+        if not self.can_direct:
+            raise PermissionDenied(_("Only the host and co-hosts can do that."))
+
+    def message(self, entry_id: int) -> Entry:
+        return get_object_or_404(self.session.entries.messages(), pk=entry_id)
+
+    def own_message(self, entry_id: int) -> Entry:
+        entry = self.message(entry_id)
+        if not self.can_edit(entry):
+            raise PermissionDenied(_("You can change only your own messages."))
+        return entry
+
+
+def visit(user: User, session_id: UUID) -> Visit:
+    """To anyone but a member, the session does not exist."""
+    chat = Visit(get_object_or_404(Session, pk=session_id), user)
+    chat.user = chat.member.user
+    return chat

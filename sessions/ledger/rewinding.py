@@ -1,0 +1,80 @@
+"""Taking entries back and bringing them back, with the state kept true to those that remain.
+
+Each entry stores its effect and the state after it. So a rewind costs as much as it takes back,
+however long the chat: it starts from the last survivor, and replays the few that follow.
+"""
+
+from django.db.models import Q
+
+from chatsettings.core.state import Effect, State
+from sessions.ledger.signals import story_rewound
+from sessions.ledger.writing import amend
+from sessions.models import Entry
+from sessions.stage import Stage
+
+#: What a turn stores while it is still running, so that other messages can come between.
+_STEPS = (Entry.Kind.THOUGHT, Entry.Kind.TOOL_CALL, Entry.Kind.TOOL_RESULT, Entry.Kind.NARRATIVE)
+
+
+def take_back(stage: Stage, which: Q, *, for_good: bool = False) -> None:
+    """Unless it is for good, a variant can be brought back."""
+    entries = stage.session.entries.filter(which, active=True).exclude(kind__in=Entry.LASTING_KINDS)
+    first = entries.order_by("seq").values_list("seq", flat=True).first()
+    if first is not None:
+        detached = {"slot": None} if for_good else {}
+        entries.update(active=False, revision=stage.session.revision, **detached)
+        _rewound(stage, first)
+
+
+def take_back_after(stage: Stage, entry: Entry) -> None:
+    """Everything that follows, and the earlier tool steps of the replies that follow."""
+    later = stage.session.entries.filter(active=True, seq__gt=entry.seq).exclude(slot=None)
+    steps = Q(kind__in=_STEPS, slot__in=later.exclude(slot=entry.slot or 0).values("slot"))
+    take_back(stage, steps, for_good=True)
+    take_back(stage, Q(seq__gt=entry.seq), for_good=True)
+
+
+def set_aside(stage: Stage, newest: Entry) -> None:
+    """Take back the variant that the newest message belongs to, so that another can show."""
+    variant = Q(slot=newest.slot, variant=newest.variant)
+    take_back(stage, Q(seq__gt=newest.seq) & ~variant, for_good=True)
+    take_back(stage, variant)
+
+
+def bring_back(stage: Stage, slot: int, variant: int) -> None:
+    entries = stage.session.entries.filter(slot=slot, variant=variant)
+    first = entries.order_by("seq").values_list("seq", flat=True).first()
+    if first is not None:
+        entries.update(active=True, revision=stage.session.revision)
+        _rewound(stage, first)
+
+
+def state_before(stage: Stage, seq: int) -> State:
+    earlier = stage.session.entries.filter(active=True, seq__lt=seq).order_by("-seq")
+    return State.from_json(earlier.values_list("state_after", flat=True).first() or {})
+
+
+def replay_from(stage: Stage, seq: int) -> None:
+    state = state_before(stage, seq)
+    for entry in stage.session.entries.filter(active=True, seq__gte=seq).order_by("seq"):
+        state = state.after(Effect.from_json(entry.effect))
+        if state != State.from_json(entry.state_after):
+            amend(stage, entry, state_after=state.as_json())
+    stage.session.state = state.as_json()
+
+
+def _rewound(stage: Stage, seq: int) -> None:
+    replay_from(stage, seq)
+    story_rewound.send(Entry, stage=stage, seq=seq)
+
+
+def newest_said(stage: Stage) -> Entry | None:
+    """The end of the story as members see it: the only place where variants can be paged."""
+    return stage.session.entries.shown().exclude(kind=Entry.Kind.NOTICE).order_by("-seq").first()
+
+
+def variants_of(stage: Stage, entry: Entry | None) -> list[int]:
+    if entry is None or entry.slot is None:
+        return []
+    said = stage.session.entries.filter(slot=entry.slot, erased=False, kind__in=Entry.SHOWN_KINDS)
+    return sorted(set(said.values_list("variant", flat=True)))  # type: ignore[arg-type]

@@ -1,0 +1,5 @@
+from sessions.turns.plugins import Plugin
+
+
+class MemoryPlugin(Plugin):
+    name = "memory"

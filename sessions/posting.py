@@ -1,0 +1,92 @@
+"""A person writes."""
+
+import re
+
+from django.core.exceptions import PermissionDenied
+from django.utils.translation import gettext as _
+
+from characters.models import SpeakerMode
+from rpstudio.problems import Problem, Refused, gettext_noop
+from sessions.access import Visit
+from sessions.ledger.notices import tell_room
+from sessions.ledger.writing import commit, new_message, plan
+from sessions.models import Entry, Turn
+from sessions.speaking import waking
+from sessions.turns.queue import cancel
+from sessions.turns.revealing import reveal_all
+
+MESSAGE_LIMIT = 20_000
+
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+
+
+def storable(text: str) -> str:
+    """PostgreSQL refuses NUL, and half of a surrogate pair is no text in any encoding."""
+    return _UNSTORABLE.sub("\ufffd", text).replace("\r\n", "\n")
+
+
+def checked_text(text: str) -> str:
+    if len(text) > MESSAGE_LIMIT:
+        wording = gettext_noop("This message has %(length)s characters. The limit is %(limit)s.")
+        blanks = {"length": len(text), "limit": MESSAGE_LIMIT}
+        raise Refused(Problem("message.too-long", wording, blanks, path="text"))
+    if not text.strip():
+        raise Refused(Problem("message.empty", gettext_noop("Write something first."), path="text"))
+    return storable(text)
+
+
+def post_message(
+    chat: Visit,
+    text: str,
+    client_id: str = "",
+    *,
+    quote_id: int | None = None,
+    as_system: bool = False,
+) -> Entry:
+    """Store a message once, however often it is sent, and wake whoever should answer it."""
+    message = new_message(chat.user, text=checked_text(text), author=chat.user)
+    message.client_id = storable(client_id)
+    message.source = Entry.Source.SYSTEM if as_system else Entry.Source.USER
+    message.sender = "system" if as_system else chat.member.name
+    if quote_id and (quoted := chat.session.entries.messages().filter(pk=quote_id).first()):
+        message.data["quote"] = {"seq": quoted.seq, "seat": quoted.seat_id}
+    planned = plan(chat, [message], chat.state)
+
+    with chat.changing():
+        if stored := _already_sent(chat, message.client_id):
+            return stored
+        _require_voice(chat)
+        reveal_all(chat)
+        cancel(chat, (turn for turn in chat.turns if turn.replaces is not None))
+        if as_system:
+            chat.require_director()
+            tell_room(chat, "narrated", chat.member.name)
+        planned = commit(chat, planned)
+        chat.session.failure = None
+        if not (message.erased or planned.stops):
+            waking.person_spoke(chat, message, may_reset=chat.can_direct)
+    return message
+
+
+def note_typing(chat: Visit) -> None:
+    gathering = any(t.state == Turn.State.QUEUED and t.keeps_busy for t in chat.turns)
+    if gathering and chat.session.speaker_mode in ("", SpeakerMode.FREE):
+        with chat.changing(quietly=True):
+            waking.person_typing(chat)
+
+
+def _already_sent(chat: Visit, client_id: str) -> Entry | None:
+    if not client_id:
+        return None
+    # The exclusion repeats the constraint's condition, without which SQLite ignores its index.
+    sent = chat.session.entries.filter(author=chat.user, client_id=client_id).exclude(client_id="")
+    return next(iter(sent), None)
+
+
+def _require_voice(chat: Visit) -> None:
+    if chat.muted_until(chat.member.user):
+        raise PermissionDenied(_("A moderator has muted you here for now."))
+    if not (chat.cast or chat.session.is_room):
+        raise PermissionDenied(
+            _("This character is no longer available. You can still read and export the chat.")
+        )

@@ -1,0 +1,5 @@
+from sessions.turns.plugins import Plugin
+
+
+class RecallPlugin(Plugin):
+    name = "recall"

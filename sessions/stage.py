@@ -1,0 +1,191 @@
+"""A session with who and what is in it, loaded for one piece of work."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from functools import cached_property
+from typing import Self
+from uuid import UUID
+
+from django.db import transaction
+from django.db.models import F, Q
+from django.utils import timezone
+
+from characters.core.scenes import Layer, Scene, merge
+from characters.models import GroupMount, Persona, PersonaMount, SiteScene
+from chatsettings.core.rulebook import Rulebook
+from chatsettings.core.state import State
+from chatsettings.rulebooks import rulebook_for
+from rpstudio.accounts.models import User
+from rpstudio.studio.models import Creation, Visibility
+from sessions import events
+from sessions.models import Member, Mute, PersonalMount, Seat, Session, Turn
+
+
+class Stage:
+    def __init__(self, session: Session) -> None:
+        self.session = session
+        self.now = timezone.now()
+        self._is_changing = False
+
+    @classmethod
+    def load(cls, session_id: UUID) -> Self:
+        return cls(Session.objects.get(pk=session_id))
+
+    @contextmanager
+    def changing(self, *, quietly: bool = False) -> Iterator[None]:
+        """The one way to write to a session: in order, under a new revision, then announced.
+
+        Slow work, such as running rules, is done before this, since on SQLite the lock is the
+        whole site's. What was loaded for that work is kept unless somebody else wrote meanwhile.
+        """
+        if self._is_changing:
+            yield
+            return
+        with transaction.atomic():
+            self._lock()
+            self._is_changing = True
+            try:
+                yield
+            finally:
+                self._is_changing = False
+            self.session.save()
+            if not quietly:
+                self.announce()
+
+    def announce(self) -> None:
+        events.announce(self.session.pk)
+
+    def _lock(self) -> None:
+        row = Session.objects.filter(pk=self.session.pk)
+        if not row.filter(revision=self.session.revision).update(revision=F("revision") + 1):
+            self.session = row.select_for_update().get()
+            self.forget()
+        self.session.revision += 1
+        self.now = timezone.now()
+
+    def forget(self) -> None:
+        """Load everything but the session's own row again when it is next needed."""
+        for name in list(vars(self)):
+            if isinstance(getattr(type(self), name, None), cached_property):
+                delattr(self, name)
+
+    # People
+
+    @cached_property
+    def members(self) -> list[Member]:
+        return list(self.session.members.select_related("user", "identity"))
+
+    def member_for(self, user_id: int | None) -> Member | None:
+        return next((member for member in self.members if member.user_id == user_id), None)
+
+    @property
+    def host(self) -> Member:
+        return self.member_for(self.session.host_id) or self.members[0]
+
+    @property
+    def is_private(self) -> bool:
+        """One person with one persona."""
+        return not (self.session.is_room or self.session.speaker_mode)
+
+    # Characters
+
+    @cached_property
+    def seats(self) -> list[Seat]:
+        """Everyone who has ever sat here, since old messages still show their faces."""
+        return list(self.session.seats.select_related("persona__preset"))
+
+    @property
+    def cast(self) -> list[Seat]:
+        """The seats that can speak: their persona is still there, and still shared."""
+        group = self.session.group
+        if self.session.speaker_mode and not (group and self._is_open(group)):
+            return []
+        return [
+            seat
+            for seat in self.seats
+            if seat.persona
+            and not seat.has_left
+            and (self._is_open(seat.persona) or (group and seat.persona.owner_id == group.owner_id))
+        ]
+
+    def seat_for(self, seat_id: int | None) -> Seat | None:
+        return next((seat for seat in self.cast if seat.pk == seat_id), None)
+
+    def _is_open(self, creation: Creation) -> bool:
+        shared = creation.visibility != Visibility.PRIVATE
+        return shared or creation.owner_id == self.session.host_id
+
+    # Behaviour
+
+    @cached_property
+    def _site_scene(self) -> Layer | None:
+        return next(iter(SiteScene.objects.values_list("scene", flat=True)), None)
+
+    def layers(self, persona: Persona | None) -> dict[str, Layer | None]:
+        group = self.session.group
+        return {
+            "site": self._site_scene,
+            "persona": persona.scene if persona else None,
+            "group": group.scene if group else None,
+            "session": self.session.scene,
+        }
+
+    def scene(self, seat: Seat | None) -> Scene:
+        return merge(*self.layers(seat.persona if seat else None).values())
+
+    @cached_property
+    def mounts(self) -> list[tuple[UUID, int]]:
+        """The chat settings in force, as (id, revision). In a group, only the group's own."""
+        session, columns = self.session, ("setting_id", "setting__revision")
+        if session.speaker_mode:
+            return list(GroupMount.objects.filter(group=session.group_id).values_list(*columns))
+        personas = [seat.persona_id for seat in self.seats if not seat.has_left]
+        mounted = list(PersonaMount.objects.filter(persona__in=personas).values_list(*columns))
+        if not session.is_room:
+            own = PersonalMount.objects.filter(Q(session=session) | Q(session=None))
+            mounted += own.filter(user=session.host_id).values_list(*columns)
+        return list(dict.fromkeys(mounted))
+
+    @cached_property
+    def book(self) -> Rulebook:
+        return rulebook_for(self.mounts)
+
+    @property
+    def state(self) -> State:
+        return State.from_json(self.session.state)
+
+    @property
+    def seed(self) -> str:
+        return self.session.seed.hex
+
+    @property
+    def shows_traces(self) -> bool:
+        """A trace reveals prompts and thoughts: it is for a host who may read all their sources."""
+        host = self.session.host_id
+        parts = [self.session.group, *(seat.persona for seat in self.seats)]
+        parts += [seat.persona.preset for seat in self.seats if seat.persona]  # type: ignore[misc]
+        return not self.session.is_room and all(p.is_reusable_by(host) for p in parts if p)
+
+    # What is going on
+
+    @cached_property
+    def turns(self) -> list[Turn]:
+        """The unfinished turns. Whoever queues or ends one keeps this list true."""
+        return list(self.session.turns.unfinished().order_by("due_at", "pk"))
+
+    @property
+    def is_busy(self) -> bool:
+        return any(turn.keeps_busy for turn in self.turns)
+
+    @cached_property
+    def mutes(self) -> list[Mute]:
+        personas = [seat.persona_id for seat in self.seats]
+        people = [member.user_id for member in self.members]
+        everywhere = Q(session=None) & (Q(persona__in=personas) | Q(person__in=people))
+        return list(Mute.objects.in_force(self.now).filter(Q(session=self.session) | everywhere))
+
+    def muted_until(self, who: Seat | User) -> datetime | None:
+        key = (who.persona_id, None) if isinstance(who, Seat) else (None, who.pk)
+        ends = (mute.until for mute in self.mutes if (mute.persona_id, mute.person_id) == key)
+        return max(ends, default=None)

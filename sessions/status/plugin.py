@@ -1,0 +1,5 @@
+from sessions.turns.plugins import Plugin
+
+
+class StatusPlugin(Plugin):
+    name = "status"

@@ -1,0 +1,97 @@
+"""Streams a reply's first bubble to the open pages while it is being written.
+
+Each frame holds the whole draft, so one that is lost, or a page that opens late, needs no repair.
+"""
+
+import asyncio
+from contextlib import suppress
+from time import thread_time
+from typing import Any, ClassVar
+
+from characters.core.output import limit_bubbles, parse_reply
+from chatsettings.core.messages import draft
+from rpstudio.llm.core.calls import Completion
+from rpstudio.realtime import send
+from sessions.display.faces import face_of
+from sessions.display.markup import to_html
+from sessions.events import group_of
+from sessions.ledger.writing import as_message
+from sessions.turns.delivery import bubble
+from sessions.turns.play import Play
+
+FRAME_SECONDS = 0.04
+#: The last frame is sent again this often while the model pauses, for pages that open meanwhile.
+REPEAT_SECONDS = 1.0
+#: The most of one processor that all drafts together may take. Past it, frames thin out.
+CPU_SHARE = 0.15
+
+
+class Drafts:
+    _streaming: ClassVar[int] = 0
+
+    def __init__(self, play: Play) -> None:
+        self.play = play
+        self.written = ""
+        self._thought = ""
+        self._grown = asyncio.Event()
+        self._cost = 0.0
+
+    def prepare(self) -> None:
+        """Read here, on a database thread, all that the frames need."""
+        stage = self.play.stage
+        self._book, self._state = stage.book, stage.state.after(self.play.prompt.effect)
+        readers = stage.members if stage.book.reads_reader else []
+        self._readers = {str(member.user_id): member.name for member in readers}
+        self._readers = self._readers or {"": stage.host.name}
+        self._shows_stream = self.play.scene.debug_stream and stage.shows_traces
+
+    async def __aenter__(self) -> None:
+        self.play.show = self._show
+        self._sender = asyncio.create_task(self._send_frames())
+        Drafts._streaming += 1
+
+    async def __aexit__(self, *exception: object) -> None:
+        Drafts._streaming -= 1
+        self._sender.cancel()
+
+    def _show(self, completion: Completion) -> None:
+        self.written, self._thought = completion.text, completion.thought
+        self._grown.set()
+
+    async def _send_frames(self) -> None:
+        group, frame = group_of(self.play.stage.session.pk), None
+        await self._grown.wait()
+        while True:
+            if self._grown.is_set():
+                self._grown.clear()
+                frame = await asyncio.to_thread(self._frame)
+                if self._shows_stream:
+                    await send(group, {"type": "stream", "text": self._thought + self.written})
+            if frame:
+                await send(group, frame)
+                await asyncio.sleep(max(FRAME_SECONDS, self._cost * self._streaming / CPU_SHARE))
+            with suppress(TimeoutError):
+                async with asyncio.timeout(REPEAT_SECONDS):
+                    await self._grown.wait()
+
+    def _frame(self) -> dict[str, Any] | None:
+        play, started = self.play, thread_time()
+        bubbles = parse_reply(self.written, finished=False, protocol=play.protocol).bubbles
+        if not bubbles:
+            return None
+        if play.preset.kind == "character":
+            bubbles = limit_bubbles(bubbles[:1], play.scene)
+        entry = bubble(play, bubbles[0])
+        entry.random = play.prompt.first_random
+        views = {
+            key: to_html(draft(self._book, self._state, as_message(entry), name))
+            for key, name in self._readers.items()
+        }
+        self._cost = thread_time() - started
+        return {
+            "type": "draft",
+            "turn": play.turn.pk,
+            "revision": play.stage.session.revision,
+            "views": views,
+            "face": face_of(str(play.seat), play.persona),
+        }

@@ -1,0 +1,117 @@
+"""A character's turn in its four stages. Plugins are heard before each."""
+
+from time import perf_counter
+
+from characters.core.output import Protocol, Reply, parse_reply
+from rpstudio.llm.routing import route_for
+from sessions.context.composing import compose
+from sessions.context.engines import engine_for
+from sessions.ledger.writing import append, commit, plan
+from sessions.models import Entry, Trace, Turn
+from sessions.stage import Stage
+from sessions.turns import delivery
+from sessions.turns.drafts import Drafts
+from sessions.turns.leases import Lease, holding, load_stage
+from sessions.turns.play import EndTurn, Play
+from sessions.turns.plugins import plugins_for
+from sessions.turns.revealing import advance
+
+
+class Speech:
+    def __init__(self, stage: Stage, turn: Turn, lease: Lease) -> None:
+        self._started = perf_counter()
+        self.play = _cast_play(stage, turn, lease)
+        self.plugins = plugins_for(self.play.scene)
+        self.engine = engine_for(self.play)
+        self.drafts = Drafts(self.play)
+
+    def prepare(self) -> None:
+        play = self.play
+        for plugin in self.plugins:
+            plugin.before_prepare(play)
+        compose(play, self.engine.history())
+        for plugin in self.plugins:
+            plugin.before_generate(play)
+        self.engine.build()
+        self.drafts.prepare()
+        self._clock("prepared")
+
+    async def generate(self) -> None:
+        async with self.drafts:
+            self.play.reply = await self.engine.generate()
+        self._clock("generated")
+
+    def deliver(self) -> None:
+        play = self.play
+        for plugin in self.plugins:
+            plugin.before_deliver(play)
+        play.entries = delivery.entries_for(play)
+
+    def settle(self) -> None:
+        play = self.play
+        play.stage = stage = load_stage(play.lease)
+        if stage.seat_for(play.seat.pk) is None or stage.muted_until(play.seat):
+            raise EndTurn("stopped")
+        self.deliver()
+        for plugin in self.plugins:
+            plugin.before_settle(play)
+        messages = [entry for entry in play.entries if entry.kind == Entry.Kind.MESSAGE]
+        planned = plan(stage, messages, stage.state.after(play.prompt.effect))
+
+        with holding(stage, play.lease) as turn:
+            for thought in (entry for entry in play.entries if entry.kind == Entry.Kind.THOUGHT):
+                append(stage, thought, play.prompt.effect)
+            planned = commit(stage, planned)
+            for action in (entry for entry in play.entries if entry.kind == Entry.Kind.ACTION):
+                if not planned.stops:
+                    append(stage, action)
+            play.entries = [entry for entry in play.entries if entry.pk]
+            for plugin in self.plugins:
+                plugin.on_settle(play)
+            turn.options |= delivery.aftermath(play, ends_round=planned.stops)
+            advance(stage, turn)
+        play.trace["rules"] = [result.steps for result in planned.results]
+        self._clock("settled")
+
+    def salvage(self) -> bool:
+        play = self.play
+        shown = parse_reply(self.drafts.written, finished=False, protocol=play.protocol)
+        if not shown.bubbles:
+            return False
+        play.reply, play.cut_short = Reply(shown.bubbles[:1], shown.thoughts), True
+        play.turn.options["stopped"] = True
+        self.settle()
+        return True
+
+    def keep_trace(self) -> None:
+        play = self.play
+        if play.trace and play.stage.session.turns.filter(pk=play.turn.pk).exists():
+            session, variant = play.stage.session, play.turn.variant
+            Trace.objects.create(session=session, variant=variant, seat=play.seat, data=play.trace)
+
+    def _clock(self, stage: str) -> None:
+        elapsed = round(1000 * (perf_counter() - self._started))
+        self.play.trace.setdefault("timings", {})[stage] = elapsed
+
+
+def _cast_play(stage: Stage, turn: Turn, lease: Lease) -> Play:
+    seat = stage.seat_for(turn.seat_id)
+    assert seat
+    assert seat.persona
+    persona, scene, session = seat.persona, stage.scene(seat), stage.session
+    preset = persona.preset.text
+    scene.require_kind(preset.kind)
+    person = stage.member_for(turn.asked_by_id) or stage.host
+    group_model = session.group.model if session.group else ""
+    route = route_for(
+        person.user, turn.options.get("model", ""), session.model, group_model, persona.model
+    )
+    stickers = persona.pictures.filter(is_sticker=True).values_list("name", flat=True)
+    protocol = Protocol.of(
+        preset,
+        scene,
+        name=str(seat),
+        private=stage.is_private,
+        stickers=stickers if "sticker" in preset.elements else (),
+    )
+    return Play(stage, turn, lease, seat, persona, preset, scene, person, route, protocol)

@@ -1,0 +1,101 @@
+// Every button with a `data-do`: in the header, under the last reply, and in a message's menu.
+
+import { replyTo, send, write } from "./composer.js";
+import { api, ask, boot, find, toast, words } from "./page.js";
+import { speak } from "./speech.js";
+import { draw, itemOf } from "./thread.js";
+
+const menu = find("message-menu");
+let chat = boot.chat;
+let chosen;
+
+export const update = (latest) => (chat = latest);
+const onMessage = (method, path = "", body) => api(method, `/messages/${chosen.id}${path}`, body);
+
+async function tell(answer) {
+  if (!answer) return;
+  find("answer-text").textContent = answer.text;
+  find("answer").showModal();
+}
+
+const actions = {
+  stop: () => api("POST", "/stop"),
+  regenerate: () => api("POST", "/regenerate"),
+  continue: () => api("POST", "/continue"),
+  previous: () => api("PUT", "/variant", { index: chat.variants.index - 1 }),
+  next: () => api("PUT", "/variant", { index: chat.variants.index + 1 }),
+  speakNext: ({ seat }) => api("POST", `/cast/${seat}/speak`),
+  unmute: ({ mute }) => api("DELETE", `/mutes/${mute}`),
+  whySilent: async () => tell(await api("GET", "/silence")),
+
+  async steer() {
+    const form = await ask("steer-dialog");
+    if (form) await api("POST", "/regenerate", { ...form, profile_id: form.profile_id || null });
+  },
+  async rename() {
+    const form = await ask("rename-dialog", { title: chat.title });
+    if (form) await api("PATCH", "", form);
+  },
+  async narrate() {
+    let form = { text: "" };
+    while ((form = await ask("narrate-dialog", form))) {
+      if (await api("POST", "/messages", { ...form, as_system: true })) break;
+    }
+  },
+  async ghostwrite() {
+    toast(words.ghostwriting);
+    const answer = await api("POST", "/suggestion", { hint: find("box").value });
+    if (!answer) return;
+    find("toast").hidePopover();
+    write(answer.text);
+    find("box").focus();
+  },
+  async deleteChat() {
+    const form = await ask("delete-dialog");
+    if (form && (await api("DELETE", `?keep_memories=${"keep" in form}`))) location.assign(boot.chats);
+  },
+
+  options(_, button) {
+    chosen = itemOf(button);
+    for (const choice of menu.querySelectorAll("[data-if]")) {
+      const flag = choice.dataset.if;
+      choice.hidden = Boolean(chosen[flag.replace("!", "")]) === flag.startsWith("!");
+    }
+    for (const link of menu.querySelectorAll("[data-href]")) link.href = link.dataset.href + chosen.id;
+    for (const part of menu.querySelectorAll(".directing")) part.hidden = !chat.can_direct;
+    menu.showModal();
+  },
+  quote: () => replyTo(chosen),
+  copy: () => navigator.clipboard.writeText(draw(chosen).querySelector(".body").textContent),
+  speak: () => speak(chosen),
+  hide: () => onMessage("PATCH", "", { hidden: !chosen.hidden }),
+  pin: () => onMessage("PATCH", "", { pinned: !chosen.pinned }),
+  remove: () => confirm(words.confirmDelete) && onMessage("DELETE"),
+  rewind: () => confirm(words.confirmRewind) && onMessage("POST", "/rewind"),
+  retryRules: (_, button) => api("POST", `/messages/${itemOf(button).id}/retry-rules`),
+
+  async edit() {
+    let form = await onMessage("GET", "/source");
+    // A refused edit opens again with what was typed.
+    while (form && (form = await ask("edit-dialog", form))) {
+      if (await onMessage("PATCH", "", form)) break;
+    }
+  },
+  async branch() {
+    const branch = await onMessage("POST", "/branch");
+    if (branch) location.assign(branch.url);
+  },
+};
+
+document.addEventListener("click", ({ target }) => {
+  const button = target.closest("button");
+  if (!button) return;
+  const { do: action, send: option, picture } = button.dataset;
+  if (option) send(option);
+  if (picture) button.replaceWith(Object.assign(new Image(), { referrerPolicy: "no-referrer", alt: button.textContent, src: picture }));
+  if (!action) return;
+  if (menu.contains(button)) menu.close();
+  actions[action](button.dataset, button);
+});
+
+menu.onclick = ({ target }) => target === menu && menu.close();

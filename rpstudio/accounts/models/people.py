@@ -1,5 +1,3 @@
-import hashlib
-import secrets
 from zoneinfo import ZoneInfo
 
 from django.conf import settings
@@ -14,6 +12,21 @@ class User(AbstractUser):
         _("language"), max_length=10, choices=settings.LANGUAGES, default=settings.LANGUAGE_CODE
     )
     time_zone = models.CharField(_("time zone"), max_length=64, default="UTC")
+    #: Until a person chooses, their language and time zone follow their browser.
+    chose_language = models.BooleanField(default=False, editable=False)
+    chose_time_zone = models.BooleanField(default=False, editable=False)
+    age_confirmed_at = models.DateTimeField(_("confirmed being an adult"), null=True, blank=True)
+    invited_by = models.ForeignKey(
+        "self",
+        models.SET_NULL,
+        null=True,
+        editable=False,
+        related_name="guests",
+        verbose_name=_("invited by"),
+    )
+    storage_mb = models.PositiveIntegerField(
+        _("storage, MB"), null=True, blank=True, help_text=_("Leave it empty for the site's quota.")
+    )
 
     @property
     def zone(self) -> ZoneInfo:
@@ -42,35 +55,6 @@ class Identity(models.Model):
                 fields=["owner"], condition=Q(is_default=True), name="one_default_identity"
             )
         ]
-
-    def __str__(self) -> str:
-        return self.name
-
-
-def digest(secret: str) -> str:
-    # The secrets are long and random, so a slow hash would add nothing.
-    return hashlib.sha256(secret.encode()).hexdigest()
-
-
-class ApiTokenManager(models.Manager["ApiToken"]):
-    def issue(self, user: User, name: str) -> str:
-        """Return the token itself, which is stored only as a hash."""
-        secret = f"rp_{secrets.token_urlsafe(32)}"
-        self.create(user=user, name=name, digest=digest(secret))
-        return secret
-
-
-class ApiToken(models.Model):
-    user = models.ForeignKey(User, models.CASCADE, related_name="api_tokens")
-    name = models.CharField(_("name"), max_length=60)
-    digest = models.CharField(max_length=64, unique=True, editable=False)
-    created_at = models.DateTimeField(_("created"), auto_now_add=True)
-
-    objects = ApiTokenManager()
-
-    class Meta:
-        verbose_name = _("API token")
-        verbose_name_plural = _("API tokens")
 
     def __str__(self) -> str:
         return self.name

@@ -1,0 +1,52 @@
+"""How often one account may do a thing. The limits are set above what people do by hand."""
+
+import logging
+import math
+import time
+from typing import Literal
+
+from django.core.cache import cache
+from redis import RedisError
+
+from rpstudio.accounts.models import User
+from rpstudio.problems import Problem, Refused, gettext_noop
+
+logger = logging.getLogger(__name__)
+
+Action = Literal["change", "message", "chat", "upload", "heavy", "report"]
+
+WINDOW_SECONDS = 600
+#: In one window.
+LIMITS: dict[Action, int] = {
+    "change": 10_000,  # Any request but a read.
+    "message": 2_000,
+    "chat": 500,
+    "upload": 2_000,
+    "heavy": 300,  # An export, a simulation, a test of a connection.
+    "report": 30,
+}
+
+
+class TooOften(Refused):
+    def __init__(self, retry_after: int) -> None:
+        wording = gettext_noop("You are doing that too often. Try again in %(minutes)s min.")
+        super().__init__(
+            Problem("rate.exceeded", wording, {"minutes": math.ceil(retry_after / 60)})
+        )
+        self.retry_after = retry_after
+
+
+def throttle(user: User, action: Action) -> None:
+    """Count one more, or refuse. It costs no query."""
+    if user.is_staff:
+        return
+    window, elapsed = divmod(int(time.time()), WINDOW_SECONDS)
+    key = f"rate:{action}:{user.pk}:{window}"
+    try:
+        count = 1 if cache.add(key, 1, 2 * WINDOW_SECONDS) else cache.incr(key)
+    except (RedisError, ValueError) as error:
+        # Chat goes on while Redis restarts, and the model quotas in the database still hold.
+        logger.warning("A rate was not counted: %s", type(error).__name__)
+        return
+    if count > LIMITS[action]:
+        raise TooOften(WINDOW_SECONDS - elapsed)

@@ -19,6 +19,7 @@ from sessions.models import Entry, Mute, Seat, Turn
 from sessions.models.turns import DIRECTOR
 from sessions.speaking import core
 from sessions.speaking.core import Character, Decision, Event, Room, SpeakingState
+from sessions.speaking.core.direction import Candidate
 from sessions.stage import Stage
 from sessions.turns.queue import cancel, queue_turn
 
@@ -39,6 +40,25 @@ def circumstances(stage: Stage, seat: Seat) -> tuple[SpeakingState, Room, Charac
     )
     character = Character.of(str(seat), seat.persona.preset.text)
     return SpeakingState.from_json(seat.speaking), room, character, stage.scene(seat)
+
+
+def names_in(stage: Stage) -> list[str]:
+    return [*map(str, stage.members), *map(str, stage.cast)]
+
+
+def candidates(stage: Stage) -> list[Candidate]:
+    """The characters whom a director may pick."""
+    unmuted = {s.pk: circumstances(stage, s) for s in stage.cast if not stage.muted_until(s)}
+    return [
+        Candidate(seat_id, character, state.last_spoke_at)
+        for seat_id, (state, _room, character, _scene) in unmuted.items()
+    ]
+
+
+def turns_left(stage: Stage) -> int:
+    """How many more times characters may speak before a person has to."""
+    taken = max((seat.speaking.get("character_turns", 0) for seat in stage.cast), default=0)
+    return max(stage.scene(None).max_character_turns - int(taken), 0)
 
 
 def decide(

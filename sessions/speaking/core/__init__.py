@@ -20,7 +20,7 @@ from sessions.speaking.core.events import (
 )
 from sessions.speaking.core.notices import turn_notice
 from sessions.speaking.core.reasons import Reason
-from sessions.speaking.core.rules import decide, next_idle_check, why_silent
+from sessions.speaking.core.rules import decide, next_greeting, next_idle_check, why_silent
 from sessions.speaking.core.situation import ANSWERS, OWED, Decision
 from sessions.speaking.core.state import PlannedTurn, SpeakingState
 
@@ -48,6 +48,7 @@ __all__ = [
     "TurnStarting",
     "Typing",
     "decide",
+    "next_greeting",
     "next_idle_check",
     "turn_notice",
     "why_silent",

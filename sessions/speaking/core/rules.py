@@ -1,9 +1,10 @@
-"""When a character speaks: one pure function, and two questions that its state can answer."""
+"""When a character speaks: one pure function, and the questions that its state can answer."""
 
 from dataclasses import replace
 from datetime import UTC, datetime
 from random import Random
 
+from characters.core.rhythm import Greeting
 from characters.core.scenes import Scene
 from sessions.speaking.core import atmosphere, batches, events, hearing, openers, turns
 from sessions.speaking.core.events import Character, Event, Room, TurnKind
@@ -41,6 +42,16 @@ def next_idle_check(
     Mutes are left out, since one can be lifted at any time.
     """
     return openers.first_open_check(Situation(state, room, character, scene, now.astimezone(UTC)))
+
+
+def next_greeting(
+    state: SpeakingState, room: Room, character: Character, scene: Scene, now: datetime
+) -> Greeting | None:
+    """The first greeting after now. None in a chat that gets no greetings, or that is at rest."""
+    here = Situation(state, room, character, scene, now.astimezone(UTC))
+    if here.disallowed("morning") or here.dormant():
+        return None
+    return character.rhythm.next_greeting(here.now, room.zone)
 
 
 def why_silent(

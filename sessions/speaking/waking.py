@@ -1,35 +1,47 @@
 """Puts events to the speaking rules, and carries out what they decide.
 
-Everything here runs inside `Stage.changing()`.
+Everything here that writes runs inside `Stage.changing()`.
 """
 
 from collections.abc import Callable
+from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import partial
+from typing import Any, NamedTuple
 
 from celery import signature
 from django.db import transaction
 
 from characters.core.scenes import Scene
 from characters.models import SpeakerMode
+from rpstudio.problems import Problem, Refused, gettext_noop
 from sessions import dice
 from sessions.ledger.reading import Reader, view
 from sessions.ledger.writing import append, commit, new_message, plan
 from sessions.models import Entry, Mute, Seat, Turn
 from sessions.models.turns import DIRECTOR
 from sessions.speaking import core
-from sessions.speaking.core import Character, Decision, Event, Room, SpeakingState
+from sessions.speaking.core import Character, Decision, Event, Room, SpeakingState, direction
 from sessions.speaking.core.direction import Candidate
+from sessions.speaking.core.mentions import find_mentions
 from sessions.stage import Stage
 from sessions.turns.queue import cancel, queue_turn
 
-#: How many of a seat's decisions are kept, for "why the silence?" and for moderators.
+#: How many of a seat's decisions are kept, for moderators and for the persona's creator.
 DECISIONS_KEPT = 20
 
+_ROUND = {*core.ANSWERS, DIRECTOR}
 
-def circumstances(stage: Stage, seat: Seat) -> tuple[SpeakingState, Room, Character, Scene]:
-    assert seat.persona
-    others = [*(member.name for member in stage.members), *(s for s in stage.cast if s != seat)]
+
+class Circumstances(NamedTuple):
+    state: SpeakingState
+    room: Room
+    character: Character
+    scene: Scene
+
+
+def circumstances(stage: Stage, seat: Seat) -> Circumstances:
+    others = [*stage.members, *(other for other in stage.cast if other != seat)]
     room = Room(
         private=stage.is_private,
         people=len(stage.members),
@@ -37,28 +49,26 @@ def circumstances(stage: Stage, seat: Seat) -> tuple[SpeakingState, Room, Charac
         opened_at=stage.session.last_opened_at,
         other_names=tuple(map(str, others)),
         muted_until=stage.muted_until(seat),
+        directed=stage.session.speaker_mode in (SpeakerMode.DIRECTOR, SpeakerMode.MANUAL),
     )
-    character = Character.of(str(seat), seat.persona.preset.text)
-    return SpeakingState.from_json(seat.speaking), room, character, stage.scene(seat)
+    state = SpeakingState.from_json(seat.speaking)
+    # Stop, a rewind or a mute drops a queued answer without asking the rules.
+    if state.batch and not any(turn.seat_id == seat.pk for turn in _waiting(stage)):
+        state = replace(state, batch=None)
+    return Circumstances(state, room, _character(seat), stage.scene(seat))
 
 
-def names_in(stage: Stage) -> list[str]:
-    return [*map(str, stage.members), *map(str, stage.cast)]
+def _character(seat: Seat) -> Character:
+    assert seat.persona
+    return Character.of(str(seat), seat.persona.preset.text)
 
 
-def candidates(stage: Stage) -> list[Candidate]:
-    """The characters whom a director may pick."""
-    unmuted = {s.pk: circumstances(stage, s) for s in stage.cast if not stage.muted_until(s)}
-    return [
-        Candidate(seat_id, character, state.last_spoke_at)
-        for seat_id, (state, _room, character, _scene) in unmuted.items()
-    ]
+def _waiting(stage: Stage) -> list[Turn]:
+    """The answers, and the director's turns, that have not begun."""
+    return [t for t in stage.turns if t.state == Turn.State.QUEUED and t.kind in _ROUND]
 
 
-def turns_left(stage: Stage) -> int:
-    """How many more times characters may speak before a person has to."""
-    taken = max((seat.speaking.get("character_turns", 0) for seat in stage.cast), default=0)
-    return max(stage.scene(None).max_character_turns - int(taken), 0)
+# Deciding
 
 
 def decide(
@@ -67,36 +77,41 @@ def decide(
     event: Callable[[Room], Event],
     *,
     asked_by: int | None = None,
-    **turn_fields: object,
+    **turn_fields: Any,
 ) -> Decision:
     """`turn_fields` are for the turn that the rules may queue."""
-    before, room, character, scene = circumstances(stage, seat)
+    before, room, character, scene = here = circumstances(stage, seat)
     decision = core.decide(before, event(room), character, scene, stage.now, dice.source)
     seat.speaking = decision.state.as_json()
-    if decision.reason.code not in ("unchanged", "starting"):
-        record = {"at": stage.now.isoformat(), "code": decision.reason.code}
-        record |= {"blanks": dict(decision.reason.blanks)}  # type: ignore[dict-item]
+    if (reason := decision.reason).code not in ("unchanged", "starting"):
+        record = {"at": stage.now.isoformat(), "code": reason.code, "blanks": dict(reason.blanks)}
         seat.decisions = [*seat.decisions, record][-DECISIONS_KEPT:]
-    seat.check_at = _next_check(stage, decision.state, room, character, scene)
+    seat.check_at = _next_check(stage, seat, here._replace(state=decision.state))
     seat.save(update_fields=["speaking", "decisions", "check_at"])
     _carry_out(stage, seat, decision, asked_by, turn_fields)
     return decision
 
 
-def _next_check(
-    stage: Stage, state: SpeakingState, room: Room, character: Character, scene: Scene
-) -> datetime | None:
-    greeting = core.next_greeting(state, room, character, scene, stage.now)
-    moments = [core.next_idle_check(state, room, character, scene, stage.now)]
-    return min(filter(None, [*moments, greeting and greeting.at]), default=None)
+def reschedule(stage: Stage) -> None:
+    """For when something other than an event has changed what could be due."""
+    for seat in stage.cast:
+        check_at = _next_check(stage, seat, circumstances(stage, seat))
+        if check_at != seat.check_at:
+            seat.check_at = check_at
+            seat.save(update_fields=["check_at"])
+
+
+def _next_check(stage: Stage, seat: Seat, here: Circumstances) -> datetime | None:
+    # A check that is due is Beat's to make, or a message just before its tick would skip it.
+    if seat.check_at and seat.check_at <= stage.now:
+        return seat.check_at
+    greeting = core.next_greeting(*here, stage.now)
+    moments = (core.next_idle_check(*here, stage.now), greeting and greeting.at)
+    return min(filter(None, moments), default=None)
 
 
 def _carry_out(
-    stage: Stage,
-    seat: Seat,
-    decision: Decision,
-    asked_by: int | None,
-    turn_fields: dict[str, object],
+    stage: Stage, seat: Seat, decision: Decision, asked_by: int | None, turn_fields: dict[str, Any]
 ) -> None:
     def is_dropped(turn: Turn) -> bool:
         queued = turn.state == Turn.State.QUEUED
@@ -106,54 +121,91 @@ def _carry_out(
     cancel(stage, dropped)
     if decision.turn:
         # A turn that is only put off still answers the person who asked for it.
-        asked_by = asked_by or next((turn.asked_by_id for turn in dropped), None)
+        if decision.reason.code == "merged" or not asked_by:
+            asked_by = next((turn.asked_by_id for turn in dropped if turn.asked_by_id), asked_by)
         fields = {"due_at": decision.turn.due_at, "asked_by_id": asked_by} | turn_fields
-        queue_turn(stage, seat, decision.turn.kind, **fields)  # type: ignore[arg-type]
-    elif decision.action == "mute":
-        mute = Mute(persona=seat.persona, session=stage.session, cause=Mute.Cause.PHRASE)
-        mute.imposed_by_id, mute.until = asked_by, decision.mute_until  # type: ignore[assignment]
-        mute.save()
-        stage.mutes.append(mute)
+        queue_turn(stage, seat, decision.turn.kind, **fields)
+    elif decision.mute_until:
+        mute(stage, seat, decision.mute_until, Mute.Cause.PHRASE, asked_by)
     elif decision.action == "reset":
         append(stage, Entry(kind=Entry.Kind.RESET, seat=seat, sender=str(seat)))
     elif decision.action == "repeat":
-        echo = new_message(stage.host.user, source=Entry.Source.CHARACTER, text=decision.repeat)
-        echo.seat, echo.sender = seat, str(seat)
-        commit(stage, plan(stage, [echo], stage.state))
+        _repeat(stage, seat, decision.repeat)
     elif decision.action == "judge":
         # By name, since the task's answer comes back through this module.
         judge = signature("sessions.judge_atmosphere", args=(seat.pk,))
         transaction.on_commit(lambda: judge.delay(), robust=True)
 
 
+def mute(stage: Stage, seat: Seat, until: datetime, cause: Mute.Cause, by: int | None) -> None:
+    muting = Mute(persona=seat.persona, cause=cause, imposed_by_id=by, until=until)
+    stage.mutes.append(muting)
+    stage.session.mutes.add(muting, bulk=False)
+    silence_muted(stage)
+
+
+def silence_muted(stage: Stage) -> None:
+    """Drop what muted characters are writing or were about to."""
+    muted = {seat.pk for seat in stage.seats if stage.muted_until(seat)}
+    cancel(stage, (turn for turn in stage.turns if turn.seat_id in muted))
+
+
+def _repeat(stage: Stage, seat: Seat, text: str) -> None:
+    echo = new_message(stage.host.user, source=Entry.Source.CHARACTER, text=text)
+    echo.seat, echo.sender = seat, str(seat)
+    planned = plan(stage, [echo], stage.state)
+    # Otherwise two people could put words in a character's mouth that only its rules obey.
+    if not planned.results[0].effect.changes:
+        commit(stage, planned)
+
+
+# Messages
+
+
 def person_spoke(stage: Stage, message: Entry, *, may_reset: bool) -> None:
-    mode = stage.session.speaker_mode
-    quoted_seat = message.data.get("quote", {}).get("seat")
-    outcomes = set()
-    for seat in stage.cast:
-        if not (text := heard(stage, seat, [message])):
+    mode, quote = stage.session.speaker_mode, message.data.get("quote")
+    texts = {seat: heard(stage, seat, [message]) for seat in stage.cast}
+    is_open = message.source == Entry.Source.USER and set(texts.values()) == {message.text}
+    actions: set[str] = set()
+    for seat, text in texts.items():
+        if not text:
+            _let_go_on(stage, seat)
             continue
-        quotes = "quote" in message.data and ("me" if quoted_seat == seat.pk else "other")
-        # In a manual group, an @ is how a person who is not the host picks a speaker.
-        called = quotes == "me" or f"@{seat}".casefold() in text.replace("＠", "@").casefold()
+        quotes_me = bool(quote) and quote["seat"] == seat.pk
+        directed = mode == SpeakerMode.DIRECTOR
+        if mode == SpeakerMode.MANUAL:
+            # Here an @ or a reply picks a speaker, and a name in passing does not.
+            mentions = find_mentions(text, _character(seat), names_in(stage))
+            directed = not (quotes_me or mentions.at_me)
         event = partial(
             core.PersonSpoke,
             sender=str(message.author_id),
             text=text,
-            quotes=quotes or None,
+            quotes=("me" if quotes_me else "other") if quote else None,
             may_reset=may_reset,
-            directed=mode == SpeakerMode.DIRECTOR or (mode == SpeakerMode.MANUAL and not called),
+            may_repeat=is_open and "repeat" not in actions,
+            directed=directed,
         )
-        outcomes.add(decide(stage, seat, event, asked_by=message.author_id).action)
-    if mode == SpeakerMode.DIRECTOR and not outcomes & {"mute", "reset"}:
+        decision = decide(stage, seat, event, asked_by=message.author_id)
+        actions.add("reset" if decision.reason.code == "reset-refused" else decision.action)
+    if mode == SpeakerMode.DIRECTOR and not actions & {"mute", "reset"}:
         call_director(stage, message.author_id)
 
 
 def characters_hear(stage: Stage, speaker: Seat, messages: list[Entry], *, answer: bool) -> None:
-    directed = not answer or stage.session.speaker_mode != SpeakerMode.FREE
+    """Without `answer`, a rule or a person has stopped the round."""
+    mode = stage.session.speaker_mode
+    if not answer and mode:
+        cancel(stage, _waiting(stage))
+    directed, calls_another = not answer or mode != SpeakerMode.FREE, False
     for seat in stage.cast:
         if seat != speaker and (text := heard(stage, seat, messages)):
             decide(stage, seat, partial(core.CharacterSpoke, text=text, directed=directed))
+            if answer and mode == SpeakerMode.DIRECTOR and not stage.muted_until(seat):
+                mentions = find_mentions(text, _character(seat), names_in(stage))
+                calls_another |= mentions.at_me or mentions.named_me
+    if calls_another and not stage.is_busy and turns_left(stage):
+        queue_turn(stage, None, DIRECTOR)
 
 
 def heard(stage: Stage, seat: Seat, messages: list[Entry]) -> str:
@@ -165,15 +217,25 @@ def heard(stage: Stage, seat: Seat, messages: list[Entry]) -> str:
     return "\n".join(filter(None, texts))
 
 
+def person_typing(stage: Stage) -> None:
+    """Someone who is still typing puts off the answers that are waiting for the room to finish."""
+    for turn in [turn for turn in _waiting(stage) if turn.due_at > stage.now]:
+        if turn.kind == DIRECTOR:
+            call_director(stage, turn.asked_by_id)
+        elif seat := stage.seat_for(turn.seat_id):
+            decide(stage, seat, core.Typing)
+
+
+# Picking speakers
+
+
 def call_director(stage: Stage, asked_by: int | None) -> None:
     """A new round. Speakers who were picked for the last one and have not begun give way."""
     alone, scene = len(stage.members) == 1, stage.scene(None)
-    waiting = [t for t in stage.turns if t.keeps_busy and (alone or t.state == Turn.State.QUEUED)]
-    first_asked = min(
-        (datetime.fromisoformat(t.options["since"]) for t in waiting if t.kind == DIRECTOR),
-        default=stage.now,
-    )
-    cancel(stage, waiting)
+    stale = [turn for turn in stage.turns if turn.kind in _ROUND] if alone else _waiting(stage)
+    asked = (datetime.fromisoformat(t.options["since"]) for t in stale if "since" in t.options)
+    first_asked = min(asked, default=stage.now)
+    cancel(stage, stale)
     due_at = min(
         stage.now + timedelta(milliseconds=0 if alone else scene.batch_ms),
         first_asked + timedelta(milliseconds=scene.batch_max_ms),
@@ -182,8 +244,45 @@ def call_director(stage: Stage, asked_by: int | None) -> None:
     queue_turn(stage, None, DIRECTOR, due_at, asked_by_id=asked_by, options=options)
 
 
-def person_typing(stage: Stage) -> None:
-    """Someone who is still typing puts off the answers that are waiting for the room to finish."""
+def pick(stage: Stage, seat: Seat, asked_by: int | None, **turn_fields: Any) -> None:
+    """A person calls on one character."""
+    picked = partial(core.Picked, by_person=True)
+    if not decide(stage, seat, picked, asked_by=asked_by, due_at=stage.now, **turn_fields).turn:
+        wording = gettext_noop("%(name)s is muted.")
+        raise Refused(Problem("speaker.muted", wording, {"name": str(seat)}))
+
+
+def go_on(stage: Stage, asked_by: int | None) -> None:
+    """A person asks the characters to carry on without them."""
+    speakers = direction.longest_waiting(candidates(stage)).speakers
+    if not speakers:
+        raise Refused(Problem("speaker.none", gettext_noop("No character here can speak now.")))
     for seat in stage.cast:
-        if any(t.seat_id == seat.pk and t.due_at > stage.now and t.keeps_busy for t in stage.turns):
-            decide(stage, seat, core.Typing)
+        _let_go_on(stage, seat)
+    if stage.session.speaker_mode == SpeakerMode.DIRECTOR:
+        call_director(stage, asked_by)
+    else:
+        pick(stage, next(seat for seat in stage.cast if seat.pk in speakers), asked_by)
+
+
+def _let_go_on(stage: Stage, seat: Seat) -> None:
+    if seat.speaking.get("character_turns"):
+        decide(stage, seat, core.GoOn)
+
+
+def names_in(stage: Stage) -> list[str]:
+    return [*map(str, stage.members), *map(str, stage.cast)]
+
+
+def candidates(stage: Stage) -> list[Candidate]:
+    return [
+        Candidate(seat.pk, _character(seat), SpeakingState.from_json(seat.speaking).last_spoke_at)
+        for seat in stage.cast
+        if not stage.muted_until(seat)
+    ]
+
+
+def turns_left(stage: Stage) -> int:
+    """How many more times characters may speak before a person has to."""
+    taken: int = max((seat.speaking.get("character_turns", 0) for seat in stage.cast), default=0)
+    return max(stage.scene(None).max_character_turns - taken, 0)

@@ -82,6 +82,7 @@ class Direction:
         stage = self.stage = load_stage(self.lease)
         text = storable(self.cue.narration)[:MESSAGE_LIMIT]
         narration = new_message(stage.host.user, text=text, sender=DIRECTOR.name)
+        narration.variant = self.turn.variant
         with holding(stage, self.lease) as turn:
             close(stage, turn, Turn.State.DONE)
             self._patch()

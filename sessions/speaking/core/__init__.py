@@ -19,7 +19,8 @@ from sessions.speaking.core.events import (
     Typing,
 )
 from sessions.speaking.core.notices import turn_notice
-from sessions.speaking.core.reasons import Reason
+from sessions.speaking.core.openers import check_began
+from sessions.speaking.core.reasons import Reason, because
 from sessions.speaking.core.rules import decide, next_greeting, next_idle_check, why_silent
 from sessions.speaking.core.situation import ANSWERS, OWED, Decision
 from sessions.speaking.core.state import PlannedTurn, SpeakingState
@@ -47,6 +48,8 @@ __all__ = [
     "TurnKind",
     "TurnStarting",
     "Typing",
+    "because",
+    "check_began",
     "decide",
     "next_greeting",
     "next_idle_check",

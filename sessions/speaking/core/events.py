@@ -60,6 +60,8 @@ class Room:
     other_names: tuple[str, ...] = ()
     #: The end of this persona's mute here, whoever set it.
     muted_until: datetime | None = None
+    #: A director or the people pick the speakers, so nobody speaks up unasked.
+    directed: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,6 +75,7 @@ class PersonSpoke(Event):
     text: str
     quotes: Quotes = None
     may_reset: bool = True
+    may_repeat: bool = True
     #: A director or the host picks the speakers, so only a mute phrase or /reset has an effect.
     directed: bool = False
 

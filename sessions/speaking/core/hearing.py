@@ -147,7 +147,8 @@ def _overhear(here: Situation, message: PersonSpoke, dice: Random) -> Decision:
         return waiting
     if asleep := here.asleep():
         return here.nothing(asleep)
-    if decision := _repeat(here, message.text) or join_topic(here, message.text):
+    echo = _repeat(here, message.text) if message.may_repeat else None
+    if decision := echo or join_topic(here, message.text):
         return decision
     if qualified:
         return _draw(here, qualified, dice)

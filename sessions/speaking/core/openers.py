@@ -6,6 +6,7 @@ from random import Random
 from typing import NamedTuple
 
 from characters.core.rhythm import moment_on
+from characters.core.scenes import Scene
 from sessions.speaking.core.reasons import Reason, because
 from sessions.speaking.core.situation import Decision, Situation, ms
 
@@ -33,6 +34,11 @@ def idle_check(here: Situation, dice: Random, *, opened_elsewhere: bool) -> Deci
     return here.queue(because("won-draw", percent=round(100 * chance)), "opener")
 
 
+def check_began(moment: datetime, scene: Scene) -> datetime:
+    """The start of the check that this moment falls in."""
+    return moment - (moment - _EPOCH) % ms(scene.proactive_check_ms)
+
+
 def first_open_check(here: Situation) -> datetime | None:
     """Checks fall on the same beat in every chat, so that a persona's groups compete in each."""
     moment: datetime | None = here.now
@@ -50,7 +56,7 @@ def _closed_gate(here: Situation) -> _Closed | None:
     if obstacle := _never(here):
         return _Closed(obstacle)
     beat = ms(scene.proactive_check_ms)
-    checked = state.last_check_at and state.last_check_at - (state.last_check_at - _EPOCH) % beat
+    checked = state.last_check_at and check_began(state.last_check_at, scene)
     for code, since, wait in (
         ("not-idle", state.last_message_at, ms(scene.proactive_idle_ms)),
         ("too-soon", state.last_opener_at, ms(scene.proactive_gap_ms)),

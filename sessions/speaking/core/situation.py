@@ -132,6 +132,8 @@ class Situation:
         scene, private = self.scene, self.room.private
         if kind in ("reply", "banter"):
             return None
+        if self.room.directed:
+            return because("not-picked")
         if self.character.kind == "plain":
             return because("plain-preset")
         if private and kind == "opener":

@@ -128,9 +128,9 @@ def target_of(model: ChatModel) -> Target:
     )
 
 
-def personal_target(own: PersonalModel, policy: Policy) -> Target:
+def personal_endpoint(own: PersonalModel, policy: Policy) -> Endpoint:
     allowed = {host.split("//")[-1].split("/")[0] for host in policy.private_hosts.lower().split()}
-    endpoint = Endpoint(
+    return Endpoint(
         f"@{own.owner_id}",
         own.address,
         own.key,
@@ -139,4 +139,8 @@ def personal_target(own: PersonalModel, policy: Policy) -> Target:
         public_only=urlsplit(own.address).netloc.lower() not in allowed,
         concurrency=8,
     )
+
+
+def personal_target(own: PersonalModel, policy: Policy) -> Target:
+    endpoint = personal_endpoint(own, policy)
     return Target.sized(own.model_id, endpoint, own.context_window, own.accepts_images)

@@ -14,7 +14,8 @@ from rpstudio.llm.core.assembly import Assembly
 from rpstudio.llm.core.bodies import Body
 from rpstudio.llm.core.calls import Completion, Request
 from rpstudio.llm.core.errors import Cause, ModelError
-from rpstudio.llm.core.routes import Endpoint, Route, Target
+from rpstudio.llm.core.routes import Endpoint, Route, Source, Target
+from rpstudio.llm.local import supervisor
 from rpstudio.llm.metering import Meter
 from rpstudio.llm.seats import seat
 
@@ -30,6 +31,8 @@ async def exchange(
     route: Route, target: Target, request: Request, body: Body
 ) -> AsyncGenerator[Completion]:
     endpoint = target.endpoint
+    if endpoint.source == Source.BUILT_IN:
+        endpoint = await supervisor.reach(target, request.urgency)
     reply = Assembly(request, target, nonce=token_hex(8))
     try:
         async with (

@@ -15,7 +15,8 @@ _BY_WORDING = {
     cause: re.compile(pattern, re.IGNORECASE)
     for cause, pattern in {
         Cause.CONTEXT_OVERFLOW: r"context.length.exceeded|maximum context length|input token count"
-        r"|range of input length|exceed.context.size|prompt is too long|exceeds the context window",
+        r"|range of input length|exceed.context.size|prompt is too long|exceeds the context window"
+        r"|prompt sequence length",
         Cause.FILTERED: r"content.filter|content.policy|content exists risk|moderation"
         r"|data.?inspection.?failed|prohibited.content",
         Cause.NO_CREDIT: r"insufficient.(quota|balance|credit)|credit.balance|arrearage",

@@ -36,12 +36,17 @@ class Dialect:
     foreign_signature: Fields | None = None
     #: Models, by the start of their id, that cache only up to a `cache_control` mark.
     needs_cache_marks: tuple[str, ...] = ()
+    #: What its list of models asks for besides the key.
+    listing_headers: Mapping[str, str] = field(default_factory=dict)
+    #: Where a person makes a key.
+    keys_page: str = ""
 
 
 DIALECTS = {
     "openrouter": Dialect(
         "OpenRouter",
         "https://openrouter.ai/api/v1",
+        keys_page="https://openrouter.ai/keys",
         cache_key_field="session_id",
         thinking=_BY_EFFORT,
         needs_cache_marks=("anthropic/",),
@@ -49,6 +54,7 @@ DIALECTS = {
     "deepseek": Dialect(
         "DeepSeek",
         "https://api.deepseek.com/v1",
+        keys_page="https://platform.deepseek.com/api_keys",
         refuses=_OPEN_MODEL_SAMPLERS,
         thinking={
             True: {"thinking": {"type": "enabled"}},
@@ -59,6 +65,7 @@ DIALECTS = {
     "openai": Dialect(
         "OpenAI",
         "https://api.openai.com/v1",
+        keys_page="https://platform.openai.com/api-keys",
         limit_field="max_completion_tokens",
         cache_key_field="prompt_cache_key",
         refuses=_OPEN_MODEL_SAMPLERS,
@@ -67,12 +74,15 @@ DIALECTS = {
     "anthropic": Dialect(
         "Anthropic",
         "https://api.anthropic.com/v1",
+        keys_page="https://platform.claude.com/settings/keys",
         context_window=200_000,
+        listing_headers={"anthropic-version": "2023-06-01"},
         refuses=_OPEN_MODEL_SAMPLERS,
     ),
     "gemini": Dialect(
         "Google Gemini",
         "https://generativelanguage.googleapis.com/v1beta/openai",
+        keys_page="https://aistudio.google.com/apikey",
         refuses=_OPEN_MODEL_SAMPLERS | _PENALTIES,
         thinking=_BY_EFFORT,
         foreign_signature={"google": {"thought_signature": "skip_thought_signature_validator"}},
@@ -80,6 +90,7 @@ DIALECTS = {
     "dashscope": Dialect(
         "Qwen (DashScope)",
         "https://dashscope.aliyuncs.com/compatible-mode/v1",
+        keys_page="https://bailian.console.aliyun.com/",
         refuses=frozenset({"min_p"}),
         thinking={on: {"enable_thinking": on} for on in (True, False)},
     ),

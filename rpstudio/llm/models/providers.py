@@ -1,4 +1,5 @@
 from collections.abc import Collection
+from dataclasses import astuple
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -178,6 +179,11 @@ class ChatModel(Offer, Abilities):
         return Prices(
             self.input_price, self.output_price, self.cached_price, self.cache_write_price
         )
+
+    @prices.setter
+    def prices(self, prices: Prices | None) -> None:
+        each = astuple(prices) if prices else (None,) * 4
+        self.input_price, self.output_price, self.cached_price, self.cache_write_price = each
 
 
 class ModelGroup(Offer):

@@ -169,7 +169,7 @@ def person_spoke(stage: Stage, message: Entry, *, may_reset: bool) -> None:
     actions: set[str] = set()
     for seat, text in texts.items():
         if not text:
-            _let_go_on(stage, seat)
+            decide(stage, seat, core.Withheld)
             continue
         quotes_me = bool(quote) and quote["seat"] == seat.pk
         directed = mode == SpeakerMode.DIRECTOR
@@ -190,6 +190,12 @@ def person_spoke(stage: Stage, message: Entry, *, may_reset: bool) -> None:
         actions.add("reset" if decision.reason.code == "reset-refused" else decision.action)
     if mode == SpeakerMode.DIRECTOR and not actions & {"mute", "reset"}:
         call_director(stage, message.author_id)
+
+
+def wake_nobody(stage: Stage) -> None:
+    """A rule deleted a person's message, or said that no reply follows it."""
+    for seat in stage.cast:
+        decide(stage, seat, core.Withheld)
 
 
 def characters_hear(stage: Stage, speaker: Seat, messages: list[Entry], *, answer: bool) -> None:
@@ -258,16 +264,11 @@ def go_on(stage: Stage, asked_by: int | None) -> None:
     if not speakers:
         raise Refused(Problem("speaker.none", gettext_noop("No character here can speak now.")))
     for seat in stage.cast:
-        _let_go_on(stage, seat)
+        decide(stage, seat, core.GoOn)
     if stage.session.speaker_mode == SpeakerMode.DIRECTOR:
         call_director(stage, asked_by)
     else:
         pick(stage, next(seat for seat in stage.cast if seat.pk in speakers), asked_by)
-
-
-def _let_go_on(stage: Stage, seat: Seat) -> None:
-    if seat.speaking.get("character_turns"):
-        decide(stage, seat, core.GoOn)
 
 
 def names_in(stage: Stage) -> list[str]:

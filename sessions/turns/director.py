@@ -17,6 +17,7 @@ from sessions.posting import MESSAGE_LIMIT, storable
 from sessions.speaking import core, waking
 from sessions.speaking.core import direction
 from sessions.speaking.core.direction import Cue
+from sessions.speaking.core.judging import as_script
 from sessions.stage import Stage
 from sessions.turns.leases import Lease, holding, load_stage
 from sessions.turns.play import EndTurn
@@ -52,7 +53,7 @@ class Direction:
         most = waking.turns_left(stage)
         self.sections = {
             "instructions": self._briefing(),
-            "history": "\n".join(f"{line.sender}: {_indented(line.text)}" for line in lines),
+            "history": as_script((line.sender, line.text) for line in lines),
             "question": direction.question(self.candidates, most, state),
         }
 
@@ -153,8 +154,3 @@ class Direction:
             self.trace["refused_patch"] = str(refusal)
         else:
             append(stage, Entry(kind=Entry.Kind.PATCH, sender=DIRECTOR.name), effect)
-
-
-def _indented(text: str) -> str:
-    """Nobody's words can pass for the start of somebody else's line."""
-    return "\n  ".join(text.splitlines())

@@ -17,6 +17,7 @@ from sessions.speaking.core.events import (
     TurnKind,
     TurnStarting,
     Typing,
+    Withheld,
 )
 from sessions.speaking.core.notices import turn_notice
 from sessions.speaking.core.openers import check_began
@@ -48,6 +49,7 @@ __all__ = [
     "TurnKind",
     "TurnStarting",
     "Typing",
+    "Withheld",
     "because",
     "check_began",
     "decide",

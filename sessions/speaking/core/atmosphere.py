@@ -18,7 +18,8 @@ RATES = {
 # does once a conversation is going, and a busy character needs either in a fast room.
 _KEYWORD, _INTEREST, _BUSY = 0.5, 0.46, 0.7
 _WAKE, _OBSERVE = 0.55, 0.2
-_JUDGE_PATIENCE = timedelta(minutes=1)
+#: A judge's answer is of no use after this long.
+PATIENCE = timedelta(minutes=1)
 
 
 def join_topic(here: Situation, text: str) -> Decision | None:
@@ -41,13 +42,13 @@ def observe(here: Situation, text: str) -> Decision | None:
 
 
 def judge_answered(here: Situation, score: float | None) -> Decision:
-    if here.state.batch and here.within(_JUDGE_PATIENCE, here.state.batch.deadline):
+    if here.state.batch and here.within(PATIENCE, here.state.batch.deadline):
         return here.nothing(because("merged"))
     if obstacle := here.muted() or here.asleep() or _held_back(here):
         return here.nothing(obstacle)
     if score is None:
         return here.nothing(because("judge-failed"))
-    if not here.within(_JUDGE_PATIENCE, here.state.last_judge_at):
+    if not here.within(PATIENCE, here.state.last_judge_at):
         return here.nothing(because("too-late"))
     if _damped(here, score) >= here.scene.judge_threshold:
         here.spend("interject")

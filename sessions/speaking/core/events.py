@@ -81,6 +81,11 @@ class PersonSpoke(Event):
 
 
 @dataclass(frozen=True, slots=True)
+class Withheld(Event):
+    """A person wrote, but a chat rule hid the message from this persona or forbade an answer."""
+
+
+@dataclass(frozen=True, slots=True)
 class CharacterSpoke(Event):
     """Another character's whole turn. This persona's own is a `TurnEnded`."""
 

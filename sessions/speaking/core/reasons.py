@@ -45,7 +45,13 @@ WORDS: dict[str, tuple[str, str]] = {
     "for-someone-else": (_("The last message was meant for someone else."), _CALL),
     "not-picked": (
         _("Speakers are chosen in this group, and it has not been."),
-        _("Name it, or ask the host to pick it."),
+        _("Call it with an @, or press its name above the message box."),
+    ),
+    "directing": (_("The director is choosing who speaks."), ""),
+    "withheld": (_("A rule of this chat kept it from answering the last message."), _WRITE),
+    "host-suspended": (
+        _("The host's account is suspended, so the characters here do not speak."),
+        _("Start a chat of your own."),
     ),
     "followed-enough": (_("It has followed as many messages as it will without a call."), _CALL),
     "lost-draw": (

@@ -14,6 +14,7 @@ from sessions.speaking.core.state import SpeakingState
 
 #: Turns that only make sense while nobody else speaks.
 _FOR_A_SILENCE: frozenset[TurnKind] = frozenset({"afterthought", "opener"})
+_ABOUT_TO_ANSWER = ("called", "picked", "merged", "won-draw", "topic", "judge-agreed", "starting")
 
 
 def decide(
@@ -57,10 +58,15 @@ def next_greeting(
 def why_silent(
     state: SpeakingState, room: Room, character: Character, scene: Scene, now: datetime
 ) -> Reason:
+    """For a persona that is not writing at this moment."""
     here = Situation(state, room, character, scene, now.astimezone(UTC))
     last = state.last_reason or because("nothing-yet")
     if muted := here.muted():
         return muted
+    if last.code in _ABOUT_TO_ANSWER and not state.batch:
+        return because("stopped")
+    if last.code == "judge-asked" and not here.within(atmosphere.PATIENCE, state.last_judge_at):
+        return because("judge-failed")
     if last.code == "muted":
         return because("was-muted")
     if last.code in ("asleep", "always-asleep"):
@@ -84,6 +90,8 @@ def _on_prompt(here: Situation, event: Event, dice: Random) -> Decision | None:
             return atmosphere.judge_answered(here, event.score)
         case events.Typing():
             return batches.keep_listening(here) or here.nothing(because("unchanged"))
+        case events.Withheld():
+            return Decision(replace(here.state, character_turns=0), because("withheld"))
         case events.GoOn():
             return Decision(replace(here.state, character_turns=0), because("unchanged"))
     return None

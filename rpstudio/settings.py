@@ -2,7 +2,7 @@
 
 import os
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 import dj_database_url
 import django_stubs_ext
@@ -24,10 +24,21 @@ ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *os.environ.get("RPSTUDIO_HO
 if PUBLIC_URL:
     ALLOWED_HOSTS.append(urlsplit(PUBLIC_URL).hostname or "")
     CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
+if PUBLIC_URL.startswith("https://"):
+    # TLS ends at a proxy, whose word is taken for the scheme and the visitor's address.
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    ALLAUTH_TRUSTED_PROXY_COUNT = int(os.environ.get("RPSTUDIO_PROXIES") or 1)
+    SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 
 # Applications
 
 INSTALLED_APPS = [
+    # These come first, so that our apps can replace their admin pages.
+    "allauth",
+    "allauth.account",
+    "django_celery_beat",
     "rpstudio.transfer",
     "rpstudio.operations",
     "sessions",
@@ -55,10 +66,7 @@ INSTALLED_APPS = [
     "django.contrib.messages",
     "django.contrib.sessions",
     "django.contrib.staticfiles",
-    "allauth",
-    "allauth.account",
     "django_ace",
-    "django_celery_beat",
     "django_htmx",
     "ninja",
     "django_cleanup",
@@ -87,6 +95,7 @@ MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "allauth.account.middleware.AccountMiddleware",
     "rpstudio.accounts.middleware.remember_locale",
+    "rpstudio.accounts.middleware.limit_changes",
 ]
 
 ROOT_URLCONF = "rpstudio.urls"
@@ -132,6 +141,7 @@ else:
 
 REDIS_URL = os.environ.get("REDIS_URL", "")
 CHANNEL_LAYERS: dict[str, Any]
+CACHES: dict[str, Any]
 if REDIS_URL:
     CHANNEL_LAYERS = {
         "default": {
@@ -145,6 +155,13 @@ if REDIS_URL:
     CELERY_BROKER_URL = REDIS_URL
 else:
     CHANNEL_LAYERS = {"default": {"BACKEND": "rpstudio.realtime.OneProcessLayer"}}
+    CACHES = {
+        "default": {
+            "BACKEND": "django.core.cache.backends.locmem.LocMemCache",
+            # The default of 300 would let a burst of sign-ins push their own throttles out.
+            "OPTIONS": {"MAX_ENTRIES": 20_000},
+        }
+    }
     CELERY_BROKER_URL = "memory://"
     CELERY_BROKER_TRANSPORT_OPTIONS = {"polling_interval": 0.02}
 
@@ -163,8 +180,32 @@ AUTH_PASSWORD_VALIDATORS = [
 LOGIN_URL = "account_login"
 LOGIN_REDIRECT_URL = "/"
 ACCOUNT_ADAPTER = "rpstudio.accounts.adapter.AccountAdapter"
-ACCOUNT_LOGIN_METHODS = {"username"}
 ACCOUNT_SESSION_REMEMBER = True
+ACCOUNT_CHANGE_EMAIL = True
+ACCOUNT_LOGIN_ON_EMAIL_CONFIRMATION = True
+ACCOUNT_EMAIL_UNKNOWN_ACCOUNTS = False
+ACCOUNT_EMAIL_SUBJECT_PREFIX = "[RP Studio] "
+SESSION_COOKIE_AGE = 90 * 24 * 3600
+
+# Mail. Without it nobody is asked for an address, and staff reset passwords.
+
+_smtp = urlsplit(os.environ.get("RPSTUDIO_SMTP_URL", ""))
+SENDS_MAIL = bool(_smtp.hostname)
+if SENDS_MAIL:
+    EMAIL_USE_SSL, EMAIL_USE_TLS = _smtp.scheme == "smtps", _smtp.scheme == "smtp"
+    EMAIL_HOST, EMAIL_PORT = _smtp.hostname, _smtp.port or (465 if EMAIL_USE_SSL else 587)
+    EMAIL_HOST_USER = unquote(_smtp.username or "")
+    EMAIL_HOST_PASSWORD = unquote(_smtp.password or "")
+    EMAIL_TIMEOUT = 10
+    DEFAULT_FROM_EMAIL = os.environ.get("RPSTUDIO_MAIL_FROM") or EMAIL_HOST_USER
+    ACCOUNT_SIGNUP_FIELDS = ["username*", "email*", "password1*"]
+    ACCOUNT_LOGIN_METHODS = {"username", "email"}
+    ACCOUNT_EMAIL_VERIFICATION = "mandatory"
+else:
+    EMAIL_BACKEND = "django.core.mail.backends.dummy.EmailBackend"
+    ACCOUNT_SIGNUP_FIELDS = ["username*", "password1*", "password2*"]
+    ACCOUNT_LOGIN_METHODS = {"username"}
+    ACCOUNT_EMAIL_VERIFICATION = "none"
 
 # Pages and files
 

@@ -44,9 +44,9 @@ def admit(request: HttpRequest, newcomer: User) -> bool:
     """Use up the visitor's invitation. False if others took its last place first."""
     policy = SitePolicy.current()
     newcomer.invited_by = _inviter(request, policy)
-    if secret := request.session.pop("admission", {}).get("invitation"):
-        if not Invitation.objects.usable().filter(secret=secret).update(used=F("used") + 1):
-            newcomer.invited_by = None
+    secret = request.session.pop("admission", {}).get("invitation")
+    if secret and not Invitation.objects.usable().filter(secret=secret).update(used=F("used") + 1):
+        newcomer.invited_by = None
     return newcomer.invited_by is not None or policy.sign_up == SitePolicy.SignUp.OPEN
 
 

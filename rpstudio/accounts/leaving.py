@@ -8,6 +8,7 @@ from django.db.models.signals import post_delete, post_save
 from django.dispatch import Signal, receiver
 
 from rpstudio.accounts.models import ApiToken, User
+from rpstudio.problems import Problem, Refused, gettext_noop
 from rpstudio.realtime import publish
 
 #: `user` is about to be deleted, in this transaction. Undo what a cascade would leave behind.
@@ -24,8 +25,16 @@ def hang_up(user_id: int) -> None:
     publish(sockets_of(user_id), {"type": "hang_up"})
 
 
+def is_last_owner(user: User) -> bool:
+    owners = User.objects.filter(is_superuser=True, is_active=True)
+    return user.is_superuser and not owners.exclude(pk=user.pk).exists()
+
+
 @transaction.atomic
 def close_account(user: User) -> None:
+    if is_last_owner(user):
+        wording = gettext_noop("This is the site's only owner. Make somebody else an owner first.")
+        raise Refused(Problem("account.last-owner", wording))
     account_closing.send(User, user=user)
     hang_up(user.pk)
     user.delete()

@@ -7,6 +7,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils.crypto import constant_time_compare, salted_hmac
+from django.utils.translation import gettext_lazy as _
 
 from rpstudio.accounts.models import User
 
@@ -14,8 +15,13 @@ from rpstudio.accounts.models import User
 class OwnerForm(UserCreationForm[User]):
     class Meta:
         model = User
-        fields = ["username"]
-        help_texts = {"username": ""}
+        fields = ["username", "email"]
+        help_texts = {
+            "username": "",
+            "email": _(
+                "Optional. For alerts and a forgotten password, once the site can send mail."
+            ),
+        }
 
 
 def ownerless() -> bool:

@@ -6,6 +6,7 @@ import time
 from typing import Literal
 
 from django.core.cache import cache
+from django.http import HttpRequest
 from redis import RedisError
 
 from rpstudio.accounts.models import User
@@ -50,3 +51,8 @@ def throttle(user: User, action: Action) -> None:
         return
     if count > LIMITS[action]:
         raise TooOften(WINDOW_SECONDS - elapsed)
+
+
+def count_request(request: HttpRequest, user: User) -> None:
+    if request.method not in ("GET", "HEAD", "OPTIONS"):
+        throttle(user, "change")

@@ -28,6 +28,10 @@ class User(AbstractUser):
         _("storage, MB"), null=True, blank=True, help_text=_("Leave it empty for the site's quota.")
     )
 
+    class Meta:
+        verbose_name = _("account")
+        verbose_name_plural = _("accounts")
+
     @property
     def zone(self) -> ZoneInfo:
         return ZoneInfo(self.time_zone)

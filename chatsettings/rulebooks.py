@@ -1,6 +1,7 @@
 """Compiled settings, kept by revision, so that a turn neither loads nor parses them again."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
+from contextlib import suppress
 from threading import Lock
 from uuid import UUID
 
@@ -19,15 +20,18 @@ CAPACITY = 60_000_000
 
 _lock = Lock()
 _settings: LRUCache[Mount, Setting] = LRUCache(CAPACITY, lambda setting: setting.weight)
-_books: LRUCache[tuple[Mount, ...], Rulebook] = LRUCache(CAPACITY, lambda book: book.weight)
+_books: LRUCache[Hashable, Rulebook] = LRUCache(CAPACITY, lambda book: 1_000 + book.weight)
 
 
-def rulebook_for(mounts: Sequence[Mount]) -> Rulebook:
-    """`mounts` are (id, revision) in mount order. A setting that is mounted twice counts once."""
+def rulebook_for(mounts: Sequence[Mount], guests: frozenset[UUID] = frozenset()) -> Rulebook:
+    """`mounts` are (id, revision) in mount order. A setting that is mounted twice counts once.
+
+    `guests` are those of them that may not touch the others' hidden fields.
+    """
     if not (wanted := tuple(dict.fromkeys(mounts))):
         return EMPTY
     with _lock:
-        if book := _books.get(wanted):
+        if book := _books.get((wanted, guests)):
             return book
         loaded = {mount[0]: (mount, _settings[mount]) for mount in wanted if mount in _settings}
 
@@ -36,9 +40,9 @@ def rulebook_for(mounts: Sequence[Mount]) -> Rulebook:
         loaded[pk] = (pk, revision), parse_setting(document)
     # A setting may have been saved or deleted meanwhile: keep each under the revision that it is.
     found = dict(loaded[pk] for pk, _ in wanted if pk in loaded)
-    book = Rulebook(list(found.values()), [pk for pk, _ in found])
+    book = Rulebook(list(found.values()), [pk for pk, _ in found], guests)
     with _lock:
         _settings.update(found)
-        if book.weight <= CAPACITY:
-            _books[tuple(found)] = book
+        with suppress(ValueError):  # Too large to keep.
+            _books[tuple(found), guests] = book
     return book

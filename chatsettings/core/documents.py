@@ -42,7 +42,7 @@ def is_partial(document: Mapping[str, Any]) -> bool:
 
 
 def merge(document: Mapping[str, Any], addition: Mapping[str, Any]) -> Document:
-    """Add a partial list. An entry takes the place of one with its id or title, or else goes last."""
+    """Add a partial list. An entry replaces the one with its id or title, or else goes last."""
     merged = {**addition, **document}
     if addition.get("version", 1) != 1:
         merged["version"] = addition["version"]
@@ -96,6 +96,13 @@ def parse_setting(document: Mapping[str, Any]) -> Setting:
     problems = [*islice(errors(), limits.PROBLEMS), *islice(warnings(), limits.PROBLEMS)]
     setting.warnings.extend(refuse_errors(problems))
     return setting
+
+
+def entries_of(setting: Setting) -> Iterator[tuple[str, Part]]:
+    """Each field, rule and injection, with its path."""
+    lists = {FIELDS: setting.fields, RULES: setting.rules, INJECTIONS: setting.injections}
+    for key, parts in lists.items():
+        yield from ((f"{key}[{index}]", part) for index, part in enumerate(parts))
 
 
 def _as_document(piece: object) -> Document:

@@ -2,12 +2,13 @@
 
 from collections.abc import Collection
 from dataclasses import replace
-from itertools import islice
+from itertools import chain, islice
 from threading import Lock
 
 from cachetools import LRUCache, cached
 
 from chatsettings.core import limits
+from chatsettings.core.language import lints
 from chatsettings.core.language.evaluation import SEED, lot
 from chatsettings.core.language.places import Place, errors_in, unknown_names
 from chatsettings.core.language.rendering import Scope
@@ -19,13 +20,22 @@ from rpstudio.problems import Problem
 
 __all__ = ["Place", "PromptVariables", "check_template", "render_prompt"]
 
+#: The places that open a request, where a change costs the provider's cache.
+CACHED = (Place.PERSONA_PROMPT, Place.GROUP_PROMPT, Place.DIRECTOR_PROMPT)
+
 
 def check_template(source: str, place: Place, field_ids: Collection[str] = ()) -> list[Problem]:
     """Errors, which should stop a save, and then warnings."""
     template = place.read(source)
+    findings = chain(
+        lints.impossible_values(template, {}),
+        lints.idle_whens(template, ()) if "when" in place.keywords else (),
+        lints.changing_names(template, field_ids) if place in CACHED else (),
+    )
     return [
         *islice(errors_in(template, place, field_ids), limits.PROBLEMS),
         *islice(unknown_names(template, place, field_ids), limits.PROBLEMS),
+        *(problem.at(source, at) for problem, at in islice(findings, limits.PROBLEMS)),
     ]
 
 

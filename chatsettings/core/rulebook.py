@@ -1,14 +1,16 @@
 """A chat's settings, joined in mount order."""
 
 from bisect import bisect_right
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cached_property
 from types import MappingProxyType
 from typing import get_args
 
 from chatsettings.core.chains import Chain, MountedRule, Origin
+from chatsettings.core.checks import templates_of
 from chatsettings.core.failures import Failure, warning
 from chatsettings.core.language.rendering import no_field
+from chatsettings.core.language.templates import Assignment
 from chatsettings.core.language.values import Value
 from chatsettings.core.lore import Entry, Lore
 from chatsettings.core.schema import Channel, Setting, Source, StateField, digest
@@ -18,12 +20,25 @@ from rpstudio.problems import gettext_noop as _
 
 
 class Rulebook:
-    """It never changes, so threads may share it. `ids` name the settings in stalls and traces."""
+    """It never changes, so threads may share it. `ids` name the settings in stalls and traces.
 
-    def __init__(self, settings: Sequence[Setting] = (), ids: Sequence[object] = ()) -> None:
-        self._mounts = list(zip(ids or range(len(settings)), settings, strict=True))
+    `guests` are the ids of those that a person brought to somebody else's character. A guest that
+    names one of the others' hidden fields could reveal or change it, and is left out.
+    """
+
+    def __init__(
+        self,
+        settings: Sequence[Setting] = (),
+        ids: Sequence[object] = (),
+        guests: Collection[object] = (),
+    ) -> None:
+        mounts = list(zip(ids or range(len(settings)), settings, strict=True))
+        hosts = (setting for key, setting in mounts if key not in guests)
+        secrets = {f.id for setting in hosts for f in setting.fields if f.visibility == "hidden"}
+        self._barred = {key: one for key, one in mounts if key in guests and secrets & _names(one)}
+        self._mounts = [(key, setting) for key, setting in mounts if key not in self._barred]
         fields: dict[str, StateField] = {}
-        for setting in settings:
+        for _key, setting in self._mounts:
             for field in setting.fields:
                 fields.setdefault(field.id, field)
         self.fields: Mapping[str, StateField] = MappingProxyType(fields)
@@ -65,9 +80,10 @@ class Rulebook:
     @property
     def warnings(self) -> list[Problem]:
         """What is wrong with mounting these settings together."""
-        wording = _("%(setting)s defines %(id)s differently. The one mounted first counts.")
-        return [
-            warning("mount.field-differs", wording, setting=setting.name, id=field.id)
+        barred = _("%(setting)s is switched off here: it uses a field that this character hides.")
+        differs = _("%(setting)s defines %(id)s differently. The one mounted first counts.")
+        return [warning("mount.barred", barred, setting=s.name) for s in self._barred.values()] + [
+            warning("mount.field-differs", differs, setting=setting.name, id=field.id)
             for _key, setting in self._mounts
             for field in setting.fields
             if field.model_dump() != self.fields[field.id].model_dump()
@@ -114,6 +130,15 @@ class Rulebook:
     def changing(self, changes: Mapping[str, Value]) -> Effect:
         defaults = {name: self.fields[name].default for name in changes}
         return Effect(changes, {name: d for name, d in defaults.items() if d is not None})
+
+
+def _names(setting: Setting) -> set[str]:
+    """Every field that it defines, reads or sets."""
+    names = {field.id for field in setting.fields}
+    for part in (*setting.rules, *setting.injections):
+        for _key, template, _place in templates_of(part):
+            names |= template.names | {node.field for node in template.every(Assignment)}
+    return names
 
 
 def _depth_edges(rules: Sequence[MountedRule]) -> Iterator[int]:

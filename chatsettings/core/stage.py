@@ -56,8 +56,8 @@ class Event:
     #: Only for a message that was stored.
     message: Message | None = None
     stalled: Sequence[str] = ()
-    #: For a character's message, the requests that it answered.
-    requests: list["Event"] = field(default_factory=list)
+    #: For a character's message, the request that produced it.
+    request: "Event | None" = None
     #: The character views so far, by reader and depth band.
     views: dict[tuple[str, int], str] = field(default_factory=dict)
 
@@ -68,7 +68,7 @@ class Stage:
         self.script = script
         self.now = now
         self.events: list[Event] = []
-        self.unanswered: dict[str, list[Event]] = {}
+        self.unanswered: dict[str, Event] = {}
         self.played = 0
 
     @property
@@ -107,7 +107,7 @@ class Stage:
             self.book, self.state, message, writer=user, people=[user], characters=characters
         )
         event = self.record(written.effect)
-        event.requests = self.unanswered.pop(sender, [])
+        event.request = self.unanswered.pop(sender, None)
         result = {"stored": not written.delete, "stop": written.stop, "rules": written.steps}
         if written.delete:
             return result
@@ -128,7 +128,7 @@ class Stage:
         }
 
     def view(self, event: Event, channel: str, reader: str, depth: int = 0) -> View:
-        """Without a rule that stalled, only the sender and the creator, who rehearses, may read it."""
+        """A view that lacks a stalled rule is for its sender, and for the creator who rehearses."""
         assert event.message
         view = read(
             self.book, event.message, event.state, event.effect, channel, reader,
@@ -153,7 +153,7 @@ class Stage:
             reader=character, random=random, context_tokens=self.script.context_tokens, seed="",
         )  # fmt: skip
         if not fails:
-            self.unanswered.setdefault(character, []).append(self.record(injected.effect))
+            self.unanswered[character] = self.record(injected.effect)
         return {
             "injections": [asdict(injection) for injection in injected.injections],
             "history": [said.text for said in history],
@@ -174,7 +174,7 @@ class Stage:
             return {}
         cut = stored[-count:][0]
         earlier, later = self.events[:cut], self.events[cut:]
-        answered = {request for event in later for request in event.requests}
+        answered = {event.request for event in later}
         self.events = [e for e in earlier if e not in answered] + [e for e in later if e.is_edit]
         self.unanswered.clear()
         state = State()

@@ -42,7 +42,7 @@ SPACES = merged(
 
 @lru_cache(maxsize=4096)
 def in_any_case(ranges: Ranges, unicode: bool) -> Ranges:
-    """Add each letter's other cases. The engine's own folding takes `ı` for `i`, and ours may not."""
+    """Add each letter's other cases. The engine's own folding would take `ı` for `i`."""
     letters, twins = _cases(unicode)
     others = [
         (twin, twin)

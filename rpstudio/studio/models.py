@@ -1,6 +1,9 @@
+from collections import defaultdict
 from typing import Any, Self, TypeVar
 from uuid import uuid4
 
+from django.contrib.contenttypes.fields import GenericForeignKey, GenericRelation
+from django.contrib.contenttypes.models import ContentType
 from django.db import models
 from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
@@ -9,11 +12,39 @@ from rpstudio.accounts.models import User
 
 C = TypeVar("C", bound="Creation")
 
+#: All that an editor changes in a creation, as JSON. Drafts, revisions and copies are made of it.
+Content = dict[str, Any]
+
+#: Who may see a creation is no part of its content: hiding one cannot wait in a draft.
+SHARING = ("visibility", "allow_reuse")
+
+#: For a kind of creation, the lookups that lead to the creations which are built from it.
+USES: dict[type[models.Model], list[str]] = defaultdict(list)
+
 
 class Visibility(models.TextChoices):
     PRIVATE = "private", _("Private: only me")
     UNLISTED = "unlisted", _("Unlisted: anyone with the link")
     PUBLIC = "public", _("Public: listed for everyone")
+
+
+class Revision(models.Model):
+    """A creation's content after one save. The newest is its draft, if it has `unpublished`."""
+
+    kind = models.ForeignKey(ContentType, models.CASCADE, related_name="+")
+    creation_id = models.UUIDField(db_index=True)
+    creation = GenericForeignKey("kind", "creation_id")
+    content = models.JSONField()
+    #: The keys of `content` that differ from what other people get.
+    unpublished = models.JSONField(default=list)
+    size = models.PositiveIntegerField()
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["-pk"]
+
+    def __str__(self) -> str:
+        return f"{self.creation_id} at {self.created_at}"
 
 
 class CreationQuerySet(models.QuerySet[C]):
@@ -51,6 +82,7 @@ class Creation(models.Model):
     revision = models.PositiveIntegerField(default=0, editable=False)
     created_at = models.DateTimeField(_("created"), auto_now_add=True)
     updated_at = models.DateTimeField(_("changed"), auto_now=True)
+    history = GenericRelation(Revision, "creation_id", "kind")
 
     objects = CreationQuerySet.as_manager()
 
@@ -69,3 +101,42 @@ class Creation(models.Model):
         if options.get("update_fields"):
             options["update_fields"] = {*options["update_fields"], "revision", "updated_at"}
         super().save(**options)
+
+    @property
+    def is_shared(self) -> bool:
+        """Whether other people may be chatting with it, or with something built from it."""
+        if self.visibility != Visibility.PRIVATE:
+            return True
+        row = type(self)._base_manager.filter(pk=self.pk)
+        shared = [Visibility.UNLISTED, Visibility.PUBLIC]
+        return any(
+            row.filter(**{f"{use}__visibility__in": shared}).exists() for use in USES[type(self)]
+        )
+
+    @classmethod
+    def content_columns(cls) -> list[str]:
+        return [
+            field.name
+            for field in cls._meta.concrete_fields
+            if field.editable
+            and not (field.is_relation or field.name in SHARING)
+            and not isinstance(field, models.FileField)
+        ]
+
+    def content(self) -> Content:
+        """A model with related rows or files adds them here, and writes them in `adopt`."""
+        return {name: getattr(self, name) for name in self.content_columns()}
+
+    def wear(self, content: Content) -> None:
+        """Take on the content's columns, in memory alone."""
+        for name in content.keys() & self.content_columns():
+            setattr(self, name, content[name])
+
+    def adopt(self, content: Content) -> None:
+        """Save the content. Call it through `revisions.save`, which knows about drafts."""
+        self.wear(content)
+        self.save()
+
+    def blank_copy(self, owner: User) -> Self:
+        """An unsaved private row, ready to adopt this one's content."""
+        return type(self)(owner=owner)

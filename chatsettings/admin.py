@@ -1,0 +1,1 @@
+from chatsettings import syntaxes  # noqa: F401

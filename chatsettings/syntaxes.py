@@ -1,0 +1,148 @@
+"""What the studio's live fields know about templates and patterns."""
+
+import re
+from collections.abc import Collection, Iterator
+from typing import Annotated
+
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+from pydantic import BaseModel, ConfigDict, Field
+from pydantic.alias_generators import to_camel
+
+from chatsettings.core import limits
+from chatsettings.core.failures import Failure, too_long
+from chatsettings.core.language.expressions import plain_punctuation
+from chatsettings.core.language.places import PARTY_NAMES, Place
+from chatsettings.core.language.tokens import Token
+from chatsettings.core.patterns.matching import Budget, with_names
+from chatsettings.core.prompts import check_template
+from chatsettings.core.schema import SEARCH_NAMES
+from rpstudio.accounts.models import User
+from rpstudio.studio.live import Reading, Span, Tag, syntax
+
+HINTS = {
+    "User": _("the person's name"),
+    "UserName": _("the person's name"),
+    "Target": _("the character's name"),
+    "CharacterName": _("the character's name"),
+    "DateTime": _("the date and time now"),
+    "DayOfWeek": _("today's weekday"),
+    "Language": _("the person's language"),
+    "HasKnowledge": _("whether knowledge is attached"),
+    "KnowledgeBaseCount": _("how many knowledge bases are attached"),
+    "KnowledgeEntryTitles": _("the titles in the attached knowledge"),
+    "HasLongTermMemory": _("whether memory is on"),
+    "SenderName": _("who wrote the message"),
+    "ReaderName": _("who is reading"),
+    "MessageDateTime": _("when the message was sent"),
+    "MessageDate": _("the date of the message"),
+    "MessageTime": _("the time of the message"),
+    "MessageDayOfWeek": _("the weekday of the message"),
+    "Random": _("a random number from 0 up to 1"),
+    "if": _("show text only if something holds"),
+    "elseif": _("try another condition"),
+    "else": _("otherwise"),
+    "end": _("close an if or a when"),
+    "when": _("show text once, just after a field changes"),
+    "expr": _("show the result of a formula"),
+    "set": _("change a field"),
+    "command": _("stop the reply, or delete the message"),
+    "floor": _("round down"),
+    "ceil": _("round up"),
+    "round": _("round to the nearest whole number"),
+    "RandomInt": _("a random whole number between two"),
+    "Roll": _("roll dice"),
+    "OneOf": _("one of several, at random"),
+    "Pick": _("one of several, the same throughout a chat"),
+}
+STATEMENT_TAGS = {
+    "if": (_("If…"), "{{if ", "}}{{end}}"),
+    "when": (_("Once, when…"), "{{when ", "}}{{end}}"),
+    "set": (_("Change a field"), "{{set ", "}}"),
+    "expr": (_("Formula"), "{{expr ", "}}"),
+}
+_PAINTED = {"open": "brace", "close": "brace", "operator": "brace", "capture": "name"}
+_WIDE_TAG = re.compile(r"(?:｛｛|\{\{)[^{}｛｝\n]{1,500}(?:｝｝|\}\})")
+_CURLY_STRING = re.compile(r"“[^“”\n]*?”|「[^「」\n]*?」|‘[^‘’\n]*?’")
+
+
+class Options(BaseModel):
+    model_config = ConfigDict(alias_generator=to_camel)
+
+
+class TemplateOptions(Options):
+    place: Place
+    fields: list[Annotated[str, Field(max_length=200)]] = Field([], max_length=10 * limits.FIELDS)
+
+
+class PatternOptions(Options):
+    case_insensitive: bool = False
+    sample: str = Field("", max_length=50_000)
+
+
+@syntax("template", TemplateOptions)
+def read_template(text: str, options: TemplateOptions, user: User) -> Reading:
+    return template_reading(text, options.place, options.fields)
+
+
+def template_reading(text: str, place: Place, fields: Collection[str]) -> Reading:
+    if len(text) > limits.TEMPLATE_CHARACTERS:
+        raise too_long(limits.TEMPLATE_CHARACTERS)
+    tokens = [token for token in place.tokens(text) if token.kind != "text"]
+    built_in = (*place.names, *place.keywords, *place.functions)
+    return Reading(
+        problems=check_template(text, place, fields),
+        highlights=[Span(t.start, t.end, _PAINTED.get(t.kind, t.kind)) for t in tokens],
+        fixes=sorted({*_wide_braces(text), *_wide_signs(text, tokens)}),
+        words=dict.fromkeys(fields, gettext("state field"))
+        | {word: str(HINTS.get(word, "")) for word in built_in},
+        tags=list(_tags(place, fields)),
+    )
+
+
+@syntax("pattern", PatternOptions)
+def read_pattern(text: str, options: PatternOptions, user: User) -> Reading:
+    try:
+        pattern = with_names(text, "i" if options.case_insensitive else "", SEARCH_NAMES)
+    except Failure as failure:
+        return Reading([failure.within(text)], matches=[])
+    signs = re.finditer(r"(?P<name>\\.)|(?P<keyword>[()|^$])|(?P<brace>[\[\]{}*+?.])", text)
+    highlights = [Span(*sign.span(), str(sign.lastgroup)) for sign in signs]
+    try:
+        found = pattern.find(options.sample, Budget(0.2)) if options.sample else []
+    except Failure as failure:
+        return Reading([failure.problem], highlights, matches=[])
+    return Reading([], highlights, matches=[list(match.groups.values()) for match in found[:50]])
+
+
+def _tags(place: Place, fields: Collection[str]) -> Iterator[Tag]:
+    person, character = PARTY_NAMES if place is Place.RULE else ("User", "Target")
+    yield Tag(gettext("Person's name"), f"{{{{{person}}}}}")
+    yield Tag(gettext("Character's name"), f"{{{{{character}}}}}")
+    if place.powers.captures:
+        yield Tag(gettext("What matched"), "$0")
+        yield Tag(gettext("First group"), "$1")
+    for keyword, (label, before, after) in STATEMENT_TAGS.items():
+        if keyword in place.keywords:
+            yield Tag(str(label), before, after)
+    yield from (Tag(name, f"{{{{{name}}}}}") for name in list(fields)[:12])
+
+
+def _wide_braces(text: str) -> Iterator[Span]:
+    for tag in _WIDE_TAG.finditer(text):
+        for at in (tag.start(), tag.start() + 1, tag.end() - 2, tag.end() - 1):
+            if text[at] in "｛｝":
+                yield Span(at, at + 1, plain_punctuation(text[at]))
+
+
+def _wide_signs(text: str, tokens: list[Token]) -> Iterator[Span]:
+    """Between curly quotes, the punctuation is the writer's own text and stays as it is."""
+    quoted_until = 0
+    for token in tokens:
+        plain = plain_punctuation(token.text)
+        if token.kind != "mistake" or token.start < quoted_until - 1:
+            continue
+        if plain != token.text and plain.isascii():
+            yield Span(token.start, token.end, plain)
+            if quoted := _CURLY_STRING.match(text, token.start, token.start + 2000):
+                quoted_until = quoted.end()

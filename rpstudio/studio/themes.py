@@ -41,7 +41,9 @@ _SHARED: dict[str, Any] = {
     "SITE_FAVICONS": [{"rel": "icon", "href": lambda request: static("site/icon.svg")}],
     "STYLES": [lambda request: static("studio/studio.css")],
     "ACCOUNT": {
-        "navigation": [{"title": _("Change password"), "link": reverse_lazy("account_change_password")}]
+        "navigation": [
+            {"title": _("Change password"), "link": reverse_lazy("account_change_password")}
+        ]
     },
 }
 

@@ -80,7 +80,8 @@ class _Linter:
                 *(lints.changes_by_reader(template) if isinstance(part, Rule) else ()),
                 *lints.stale_reads(template),
             ]
-            for problem, at in findings[: limits.PROBLEMS]:
+            distinct = {(problem.code, at): (problem, at) for problem, at in findings}
+            for problem, at in islice(distinct.values(), limits.PROBLEMS):
                 yield problem.at(template.source, at).under(key)
 
     def rule(self, rule: Rule) -> Iterator[Problem]:

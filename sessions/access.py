@@ -7,6 +7,8 @@ from django.http import Http404
 from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
 
+from chatsettings.core.language.values import Value
+from chatsettings.core.schema import StateField
 from rpstudio.accounts.models import User
 from sessions.models import Entry, Member, Session
 from sessions.stage import Stage
@@ -34,6 +36,24 @@ class Visit(Stage):
     def can_direct(self) -> bool:
         """Rewind, regenerate, edit state, narrate and reset."""
         return self.is_host or self.member.is_cohost
+
+    @property
+    def may_set_any_option(self) -> bool:
+        subjects = [self.session.group] if self.session.speaker_mode else [s.persona for s in self.cast]
+        return self.user.is_staff or any(each and each.owner_id == self.user.pk for each in subjects)
+
+    @property
+    def visible_fields(self) -> dict[str, StateField]:
+        return {name: f for name, f in self.book.fields.items() if f.visibility == "visible"}
+
+    @property
+    def visible_state(self) -> dict[str, Value]:
+        values = self.book.values(self.state)
+        return {name: values[name] for name in self.visible_fields}
+
+    def mark_read(self) -> None:
+        if self.member.read_seq < (seq := self.session.last_message_seq):
+            Member.objects.filter(pk=self.member.pk).update(read_seq=seq)
 
     def can_edit(self, entry: Entry) -> bool:
         if entry.source == Entry.Source.USER:

@@ -11,9 +11,9 @@ def group_of(session_id: UUID) -> str:
     return f"session.{session_id.hex}"
 
 
-def announce(session_id: UUID) -> None:
-    """Tell the open pages to catch up. They check their access again as they do."""
-    publish(group_of(session_id), {"type": "changed"})
+def announce(session_id: UUID, revision: int | None = None) -> None:
+    """Tell the open pages to catch up, unless they have. They check their access as they do."""
+    publish(group_of(session_id), {"type": "changed", "revision": revision})
 
 
 def wake_dispatchers() -> None:

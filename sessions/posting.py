@@ -1,7 +1,5 @@
 """A person writes."""
 
-import re
-
 from django.core.exceptions import PermissionDenied
 from django.utils.translation import gettext as _
 
@@ -9,20 +7,13 @@ from characters.models import SpeakerMode
 from rpstudio.problems import Problem, Refused, gettext_noop
 from sessions.access import Visit
 from sessions.ledger.notices import tell_room
-from sessions.ledger.writing import commit, new_message, plan
+from sessions.ledger.writing import commit, new_message, plan, storable
 from sessions.models import Entry, Turn
 from sessions.speaking import waking
 from sessions.turns.queue import cancel
 from sessions.turns.revealing import reveal_all
 
 MESSAGE_LIMIT = 20_000
-
-_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
-
-
-def storable(text: str) -> str:
-    """PostgreSQL refuses NUL, and half of a surrogate pair is no text in any encoding."""
-    return _UNSTORABLE.sub("\ufffd", text).replace("\r\n", "\n")
 
 
 def checked_text(text: str) -> str:
@@ -62,7 +53,7 @@ def post_message(
             chat.require_director()
             tell_room(chat, "narrated", chat.member.name)
         planned = commit(chat, planned)
-        chat.session.failure = None
+        chat.session.failure, chat.session.last_opened_at = None, chat.now
         if not (message.erased or planned.stops):
             waking.person_spoke(chat, message, may_reset=chat.can_direct)
     return message
@@ -83,9 +74,13 @@ def _already_sent(chat: Visit, client_id: str) -> Entry | None:
     return next(iter(sent), None)
 
 
-def _require_voice(chat: Visit) -> None:
+def require_unmuted(chat: Visit) -> None:
     if chat.muted_until(chat.member.user):
         raise PermissionDenied(_("A moderator has muted you here for now."))
+
+
+def _require_voice(chat: Visit) -> None:
+    require_unmuted(chat)
     if not (chat.cast or chat.session.is_room):
         raise PermissionDenied(
             _("This character is no longer available. You can still read and export the chat.")

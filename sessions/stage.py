@@ -4,17 +4,18 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import F, Q
+from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from characters.core.scenes import Layer, Scene, merge
 from characters.models import GroupMount, Persona, PersonaMount, SiteScene
 from chatsettings.core.rulebook import Rulebook
 from chatsettings.core.state import State
+from chatsettings.models import ChatSetting
 from chatsettings.rulebooks import rulebook_for
 from rpstudio.accounts.models import User
 from rpstudio.studio.models import Creation, Visibility
@@ -54,7 +55,7 @@ class Stage:
                 self.announce()
 
     def announce(self) -> None:
-        events.announce(self.session.pk)
+        events.announce(self.session.pk, self.session.revision)
 
     def _lock(self) -> None:
         row = Session.objects.filter(pk=self.session.pk)
@@ -135,21 +136,21 @@ class Stage:
         return merge(*self.layers(seat.persona if seat else None).values())
 
     @cached_property
-    def mounts(self) -> list[tuple[UUID, int]]:
-        """The chat settings in force, as (id, revision). In a group, only the group's own."""
-        session, columns = self.session, ("setting_id", "setting__revision")
+    def settings(self) -> list[ChatSetting]:
+        """The chat settings in force, without their sources. In a group, only the group's own."""
+        session = self.session
         if session.speaker_mode:
-            return list(GroupMount.objects.filter(group=session.group_id).values_list(*columns))
+            return _settings_of(GroupMount.objects.filter(group=session.group_id))
         personas = [seat.persona_id for seat in self.seats if not seat.has_left]
-        mounted = list(PersonaMount.objects.filter(persona__in=personas).values_list(*columns))
+        mounted = _settings_of(PersonaMount.objects.filter(persona__in=personas))
         if not session.is_room:
             own = PersonalMount.objects.filter(Q(session=session) | Q(session=None))
-            mounted += own.filter(user=session.host_id).values_list(*columns)
+            mounted += _settings_of(own.filter(user=session.host_id))
         return list(dict.fromkeys(mounted))
 
     @cached_property
     def book(self) -> Rulebook:
-        return rulebook_for(self.mounts)
+        return rulebook_for([(setting.pk, setting.revision) for setting in self.settings])
 
     @property
     def state(self) -> State:
@@ -159,12 +160,21 @@ class Stage:
     def seed(self) -> str:
         return self.session.seed.hex
 
+    # Who may look behind the scenes
+
+    def owns_setting(self, user_id: int | None, setting_id: UUID) -> bool:
+        owners = (setting.owner_id for setting in self.settings if setting.pk == setting_id)
+        return user_id is not None and user_id in owners
+
+    def may_read_settings(self, user_id: int) -> bool:
+        return all(setting.is_reusable_by(user_id) for setting in self.settings)
+
     @property
     def shows_traces(self) -> bool:
         """A trace reveals prompts and thoughts: it is for a host who may read all their sources."""
         host = self.session.host_id
-        parts = [self.session.group, *(seat.persona for seat in self.seats)]
-        parts += [seat.persona.preset for seat in self.seats if seat.persona]  # type: ignore[misc]
+        personas = [seat.persona for seat in self.seats if seat.persona]
+        parts = [self.session.group, *personas, *(each.preset for each in personas), *self.settings]
         return not self.session.is_room and all(p.is_reusable_by(host) for p in parts if p)
 
     # What is going on
@@ -189,3 +199,7 @@ class Stage:
         key = (who.persona_id, None) if isinstance(who, Seat) else (None, who.pk)
         ends = (mute.until for mute in self.mutes if (mute.persona_id, mute.person_id) == key)
         return max(ends, default=None)
+
+
+def _settings_of(mounts: QuerySet[Any]) -> list[ChatSetting]:
+    return [mount.setting for mount in mounts.select_related("setting").defer("setting__document")]

@@ -56,6 +56,7 @@ def compose(play: Play, history: Sequence[Line]) -> None:
         variables_for(stage, play.person, name, **prompt.facts),
         reader=name,
         random=dice.random(),
+        seed=stage.seed,
         context_tokens=play.scene.context.standard.budget(
             play.preset.kind, play.route.context_window
         ).max_tokens,

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from chatsettings.core.injections import Injection
+from chatsettings.core.injections import Inserted
 from chatsettings.core.state import Effect
 from rpstudio.llm.core.calls import Sampling
 from sessions.models import Entry
@@ -16,7 +16,7 @@ class Prompt:
     stable: dict[str, str] = field(default_factory=dict)
     #: Follows the history, where it may change freely.
     changing: dict[str, str] = field(default_factory=dict)
-    injections: list[Injection] = field(default_factory=list)
+    injections: list[Inserted] = field(default_factory=list)
     #: Why the character has this turn. It is for the first step alone, and is never stored.
     notice: list[str] = field(default_factory=list)
 

@@ -141,9 +141,9 @@ def _trimmed(stage: Stage, newest_first: Iterable[Line], floor: int, characters:
 def _at_their_depth(stage: Stage, reader: Reader, lines: tuple[Line, ...]) -> Iterable[Line]:
     """The cache holds messages as they read when old. Some rules treat the newest differently."""
     deepest = stage.book.deepest(reader.channel)
-    if not stage.book.reads_depth(reader.channel):
+    if not deepest:
         return lines
-    newest = [each.seq for each in lines if each.kind == Entry.Kind.MESSAGE][: -deepest - 2 : -1]
+    newest = [each.seq for each in lines if each.kind == Entry.Kind.MESSAGE][: -deepest - 1 : -1]
     texts = {
         entry.seq: view(stage, entry, reader, newest.index(entry.seq)).safe_text
         for entry in stage.session.entries.filter(seq__in=newest)

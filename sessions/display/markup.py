@@ -2,7 +2,7 @@
 
 import re
 import threading
-from html import escape
+from html import escape, unescape
 from xml.etree.ElementTree import Element
 
 import nh3
@@ -33,6 +33,10 @@ def to_html(text: str) -> str:
     if costly_marks * len(text) > MARKUP_BUDGET:
         return "<p>{}</p>".format(escape(text).replace("\n", "<br>"))
     return _cleaner.clean(_per_thread.markdown.reset().convert(text))
+
+
+def to_plain_text(text: str) -> str:
+    return unescape(nh3.clean(to_html(text), tags=set())).strip()
 
 
 class _ChatHabits(Preprocessor):

@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 from typing import Self
 
-from chatsettings.core.messages import View, read
+from chatsettings.core.chains import Origin
+from chatsettings.core.messages import read
 from chatsettings.core.state import Effect, State
+from chatsettings.core.variables import MEMORY_READER, SPEECH_READER, SYSTEM_READER
 from sessions.ledger.writing import as_message
 from sessions.models import Entry, Member, Seat
 from sessions.stage import Stage
@@ -14,30 +16,56 @@ from sessions.stage import Stage
 class Reader:
     channel: str
     name: str
+    user_id: int | None = None
+    seat_id: int | None = None
 
     @classmethod
     def person(cls, member: Member) -> Self:
-        return cls("user", member.name)
+        return cls("user", member.name, user_id=member.user_id)
 
     @classmethod
     def character(cls, seat: Seat) -> Self:
-        return cls("character", str(seat))
+        return cls("character", str(seat), seat_id=seat.pk)
+
+    @classmethod
+    def voice(cls, member: Member) -> Self:
+        return cls("speech", SPEECH_READER, user_id=member.user_id)
+
+    def sent(self, entry: Entry) -> bool:
+        sender = (entry.author_id, entry.seat_id)
+        return any(sender) and sender == (self.user_id, self.seat_id)
 
 
-DIRECTOR = Reader("system", "system")
-MEMORY = Reader("character", "longTermMemory")
-SPEECH = Reader("speech", "Speech")
+DIRECTOR = Reader("system", SYSTEM_READER)
+MEMORY = Reader("character", MEMORY_READER)
 
 
-def view(stage: Stage, entry: Entry, reader: Reader, depth: int | None = None) -> View:
+@dataclass(frozen=True, slots=True)
+class Reading:
+    #: Empty where a rule that was stopped may have been hiding something from this reader.
+    safe_text: str
+    #: The rules that were stopped.
+    stalls: tuple[Origin, ...] = ()
+
+
+def view(stage: Stage, entry: Entry, reader: Reader, depth: int | None = None) -> Reading:
     """`depth` counts the newer messages. Without it, the message is read as an old one."""
-    return read(
+    stalled = entry.data.get("stalled", [])
+    seen = read(
         stage.book,
-        as_message(entry),
+        as_message(stage, entry),
         State.from_json(entry.state_after),
         Effect.from_json(entry.effect),
         reader.channel,
         reader.name,
-        depth=stage.book.deepest(reader.channel) + 1 if depth is None else depth,
-        stalled=entry.data.get("stalled"),
+        depth=stage.book.deepest(reader.channel) if depth is None else depth,
+        stalled=stalled,
     )
+    if len(seen.outcome) > len(stalled):
+        # A rule that was mounted since is slow on this message. Only one reader waits for it.
+        entry.data["stalled"] = list(seen.outcome)
+        Entry.objects.filter(pk=entry.pk, revision=entry.revision).update(data=entry.data)
+    withheld = not reader.sent(entry) and any(
+        not stage.owns_setting(reader.user_id, stall.setting_id) for stall in seen.stalls
+    )
+    return Reading("" if withheld else seen.text, seen.stalls)

@@ -14,6 +14,7 @@ from sessions.stage import Stage
 
 #: What a turn stores while it is still running, so that other messages can come between.
 _STEPS = (Entry.Kind.THOUGHT, Entry.Kind.TOOL_CALL, Entry.Kind.TOOL_RESULT, Entry.Kind.NARRATIVE)
+_MOST_ACTIONS = 20
 
 
 def take_back(stage: Stage, which: Q, *, for_good: bool = False) -> None:
@@ -71,6 +72,20 @@ def _rewound(stage: Stage, seq: int) -> None:
 def newest_said(stage: Stage) -> Entry | None:
     """The end of the story as members see it: the only place where variants can be paged."""
     return stage.session.entries.shown().exclude(kind=Entry.Kind.NOTICE).order_by("-seq").first()
+
+
+def end_of(stage: Stage, entry: Entry) -> Entry:
+    """The message itself, or the last of the stickers and pokes that came with it."""
+    later = stage.session.entries.shown().filter(seq__gt=entry.seq).order_by("seq")
+    for following in later[:_MOST_ACTIONS] if entry.slot else ():
+        if (following.kind, following.variant) != (Entry.Kind.ACTION, entry.variant):
+            break
+        entry = following
+    return entry
+
+
+def is_newest(stage: Stage, entry: Entry) -> bool:
+    return newest_said(stage) == end_of(stage, entry)
 
 
 def variants_of(stage: Stage, entry: Entry | None) -> list[int]:

@@ -1,5 +1,6 @@
 """Adding to the ledger. Everything here but `plan` runs inside `Stage.changing()`."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from zoneinfo import ZoneInfo
@@ -11,6 +12,13 @@ from sessions import dice
 from sessions.models import Entry
 from sessions.stage import Stage
 
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+
+
+def storable(text: str) -> str:
+    """PostgreSQL refuses NUL, and half of a surrogate pair is no text in any encoding."""
+    return _UNSTORABLE.sub("\ufffd", text).replace("\r\n", "\n")
+
 
 def new_message(person: User, **fields: object) -> Entry:
     """An unsaved message, dated for this person: its sender, or else the host."""
@@ -18,16 +26,25 @@ def new_message(person: User, **fields: object) -> Entry:
     return Entry(**defaults | fields)
 
 
-def as_message(entry: Entry) -> Message:
+def as_message(stage: Stage, entry: Entry) -> Message:
     sent_at = entry.created_at.astimezone(ZoneInfo(entry.time_zone))
-    return Message(entry.source, entry.sender, entry.text, sent_at, entry.language, entry.random)
+    return Message(
+        entry.source,
+        entry.sender,
+        entry.text,
+        sent_at,
+        entry.language,
+        entry.random,
+        user_name=stage.host.name,
+        character_name=str(stage.seats[0]) if stage.seats else "",
+    )
 
 
 def run_rules(stage: Stage, entry: Entry, state: State) -> Written:
     return write(
         stage.book,
         state,
-        as_message(entry),
+        as_message(stage, entry),
         writer=(stage.member_for(entry.author_id) or stage.host).name,
         people=[member.name for member in stage.members],
         characters=[str(seat) for seat in stage.cast],

@@ -7,9 +7,8 @@ from typing import Any
 from characters.core.output import Action, limit_bubbles, reveal_offsets
 from rpstudio.problems import Problem, Refused, gettext_noop
 from sessions import dice
-from sessions.ledger.writing import new_message
+from sessions.ledger.writing import new_message, storable
 from sessions.models import Entry
-from sessions.posting import storable
 from sessions.turns.play import EndTurn, Play
 
 

@@ -60,13 +60,14 @@ class Drafts:
 
     async def _send_frames(self) -> None:
         group, frame = group_of(self.play.stage.session.pk), None
+        stream = {"type": "stream", "to": self.play.stage.session.host_id}
         await self._grown.wait()
         while True:
             if self._grown.is_set():
                 self._grown.clear()
                 frame = await asyncio.to_thread(self._frame)
                 if self._shows_stream:
-                    await send(group, {"type": "stream", "text": self._thought + self.written})
+                    await send(group, stream | {"text": self._thought + self.written})
             if frame:
                 await send(group, frame)
                 await asyncio.sleep(max(FRAME_SECONDS, self._cost * self._streaming / CPU_SHARE))
@@ -84,7 +85,7 @@ class Drafts:
         entry = bubble(play, bubbles[0])
         entry.random = play.prompt.first_random
         views = {
-            key: to_html(draft(self._book, self._state, as_message(entry), name))
+            key: to_html(draft(self._book, self._state, as_message(play.stage, entry), name))
             for key, name in self._readers.items()
         }
         self._cost = thread_time() - started

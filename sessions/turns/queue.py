@@ -58,3 +58,19 @@ def cancel(stage: Stage, turns: Iterable[Turn]) -> None:
         if turn.state in Turn.LEASED:
             events.interrupt(turn.pk)
         abandon(stage, turn, Turn.State.CANCELLED)
+
+
+def cancel_since(stage: Stage, seq: int) -> None:
+    """Whatever is under way, and the afterthoughts that came of what followed this position."""
+    cancel(stage, (turn for turn in stage.turns if turn.keeps_busy or turn.variant > seq))
+
+
+def restart_running(stage: Stage) -> None:
+    """What the running turn is answering has changed, so it begins again."""
+    for turn in stage.turns:
+        if turn.state == Turn.State.RUNNING:
+            turn.lease_token, turn.lease_until, turn.attempts = None, stage.now, 1
+            turn.save(update_fields=["lease_token", "lease_until", "attempts"])
+            rewinding.take_back(stage, Q(slot=turn.slot, variant=turn.variant), for_good=True)
+            events.interrupt(turn.pk)
+            events.wake_dispatchers()

@@ -103,9 +103,8 @@ def _cast_play(stage: Stage, turn: Turn, lease: Lease) -> Play:
     scene.require_kind(preset.kind)
     person = stage.member_for(turn.asked_by_id) or stage.host
     group_model = session.group.model if session.group else ""
-    route = route_for(
-        person.user, turn.options.get("model", ""), session.model, group_model, persona.model
-    )
+    models = (turn.options.get("model", ""), session.model, group_model, persona.model)
+    route = route_for(person.user, *models, confidential=not stage.shows_traces)
     stickers = persona.pictures.filter(is_sticker=True).values_list("name", flat=True)
     protocol = Protocol.of(
         preset,

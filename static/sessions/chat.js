@@ -11,6 +11,7 @@ import * as thread from "./thread.js";
 
 let { revision, chat } = boot;
 let draftTurn = null;
+const acknowledged = [];
 
 const frames = {
   changes(frame) {
@@ -23,6 +24,7 @@ const frames = {
       find("announcer").textContent = `${item.sender}: ${thread.draw(item).querySelector(".body").textContent}`;
       if (item.source !== "user") speakIfWanted(item);
     }
+    for (const sent of acknowledged.splice(0)) composer.settle(sent.client_id);
     if (frame.revision !== revision || frame.chat.mood !== chat.mood) panel.refresh();
     ({ revision, chat } = frame);
     if (!chat.drafting.includes(draftTurn)) find("draft").replaceChildren();
@@ -39,7 +41,8 @@ const frames = {
     find("raw-stream").hidden = false;
     find("raw-stream").lastElementChild.textContent = text;
   },
-  sent: (frame) => composer.settle(frame.client_id),
+  // If the news of it is still on its way, that news puts the stored message in its place.
+  sent: (frame) => (frame.revision > revision ? acknowledged.push(frame) : composer.settle(frame.client_id)),
   refused: (frame) => composer.settle(frame.client_id, frame.message),
   typing: room.hear,
   presence: room.hear,

@@ -1,0 +1,27 @@
+import click
+import django
+from django.core.exceptions import ValidationError
+from django.core.management import call_command
+
+
+@click.command()
+@click.argument("username", metavar="USER")
+@click.option("--staff", is_flag=True, help="Make the user staff.")
+def token(username: str, staff: bool) -> None:
+    """Create the user if needed, and print a new API token."""
+    django.setup()
+    call_command("migrate", verbosity=0)
+
+    from rpstudio.accounts.models import ApiToken, User
+
+    user = User.objects.filter(username=username).first()
+    if user is None:
+        user = User(username=username)
+        user.set_unusable_password()
+    user.is_staff |= staff
+    try:
+        user.full_clean()
+    except ValidationError as invalid:
+        raise click.BadParameter(" ".join(invalid.messages), param_hint="USER") from None
+    user.save()
+    click.echo(ApiToken.objects.issue(user, "command line"))

@@ -1,0 +1,139 @@
+"""The chat page's socket. It carries a person's messages up, and news of the chat down."""
+
+from collections.abc import Callable
+from typing import Any
+from urllib.parse import parse_qs
+
+from channels.generic.websocket import AsyncJsonWebsocketConsumer
+from django.core.exceptions import PermissionDenied
+from django.http import Http404
+from django.utils import translation
+from pydantic import ValidationError
+
+from rpstudio.problems import Refused
+from rpstudio.realtime import in_thread, send
+from sessions import posting
+from sessions.access import Visit, visit
+from sessions.display.feed import changes, page
+from sessions.display.overview import overview
+from sessions.events import group_of
+from sessions.models import Session
+from sessions.presence import note_watching
+from sessions.schemas import NewMessage
+
+Frame = dict[str, Any]
+
+ACCESS_ENDED = 4404
+
+
+class ChatSocket(AsyncJsonWebsocketConsumer):
+    #: What the page has been told. Its messages are drawn again when the rules or its name change.
+    revision = 0
+    reading_as: tuple[str, str] | None = None
+    watching = False
+
+    async def connect(self) -> None:
+        self.user, self.session_id = self.scope["user"], self.scope["url_route"]["kwargs"]["pk"]  # type: ignore[typeddict-item]
+        known = parse_qs(self.scope["query_string"].decode()).get("revision", [""])[0]
+        self.revision = int(known) if known.isdecimal() and len(known) < 10 else 0
+        # Join first and catch up second, so that nothing can fall between the two.
+        self.groups = [group_of(self.session_id)]
+        await self.channel_layer.group_add(self.groups[0], self.channel_name)
+        await self.accept()
+        await self._serve(self._catch_up)
+
+    async def disconnect(self, code: int) -> None:
+        await self._tell_room("presence", online=False)
+
+    async def _serve(self, work: Callable[..., Frame | None], *arguments: object) -> None:
+        """Do a piece of work as this member, with their access checked afresh."""
+
+        def as_member() -> Frame | None:
+            if not self.user.is_authenticated:
+                raise Http404
+            chat = visit(self.user, self.session_id)
+            with translation.override(chat.user.language):
+                return work(chat, *arguments)
+
+        try:
+            frame = await in_thread(as_member)
+        except (Http404, Session.DoesNotExist):
+            self.reading_as = None
+            await self.close(ACCESS_ENDED)
+        else:
+            if frame:
+                await self.send_json(frame)
+
+    # From the page
+
+    async def receive(self, text_data: str | None = None, *_: Any, **__: Any) -> None:
+        try:
+            frame = await self.decode_json(text_data or "")
+            kind = frame["type"]
+        except (ValueError, TypeError, KeyError, RecursionError):
+            return await self.send_json({"type": "refused", "message": "Send JSON with a type."})
+        if kind == "send":
+            await self._serve(self._post, frame)
+        elif kind == "sync":
+            self.watching = frame.get("watching") is True
+            await self._serve(self._sync)
+            await self._tell_room("presence", online=self.watching)
+        elif kind == "typing":
+            await self._serve(posting.note_typing)
+            await self._tell_room("typing")
+
+    def _post(self, chat: Visit, frame: Frame) -> Frame | None:
+        try:
+            entry = NewMessage.model_validate(frame).post(chat)
+        except Refused as refusal:
+            message = " ".join(each.message(translation.gettext) for each in refusal.problems)
+        except (PermissionDenied, ValidationError) as error:
+            message = str(error)
+        else:
+            # The page keeps its own copy in view until the stored one, which follows, arrives.
+            return {"type": "sent", "client_id": entry.client_id, "revision": entry.revision}
+        return {"type": "refused", "client_id": frame.get("client_id"), "message": message}
+
+    def _sync(self, chat: Visit) -> Frame:
+        signed_in = self.scope["session"]
+        if not signed_in.exists(signed_in.session_key):
+            raise Http404
+        return self._catch_up(chat)
+
+    def _catch_up(self, chat: Visit) -> Frame:
+        reading_as = (chat.member.name, chat.book.fingerprint)
+        if self.reading_as in (None, reading_as):
+            news = changes(chat, self.revision)
+        else:
+            news = {"page": page(chat)}
+        self.revision, self.reading_as = chat.session.revision, reading_as
+        self.is_room = chat.session.is_room
+        frame = {"type": "changes", "revision": self.revision, "chat": overview(chat), **news}
+        if self.watching:
+            note_watching(chat)
+        return frame
+
+    async def _tell_room(self, kind: str, **details: object) -> None:
+        if self.reading_as and self.is_room:
+            who = {"member": self.user.pk, "name": self.reading_as[0]}
+            await send(self.groups[0], {"type": "relay", "frame": {"type": kind, **who, **details}})
+
+    # From the channel layer
+
+    async def changed(self, event: Frame) -> None:
+        if event["revision"] is None or event["revision"] > self.revision:
+            await self._serve(self._catch_up)
+
+    async def draft(self, event: Frame) -> None:
+        views = event["views"]
+        html = views.get(str(self.user.pk), views.get("", ""))
+        turn = {"turn": event["turn"], "revision": event["revision"]}
+        await self.relay({"frame": {"type": "draft", "html": html, **turn, **event["face"]}})
+
+    async def stream(self, event: Frame) -> None:
+        if event["to"] == self.user.pk:
+            await self.relay({"frame": event})
+
+    async def relay(self, event: Frame) -> None:
+        if self.reading_as:
+            await self.send_json(event["frame"])

@@ -12,6 +12,7 @@ from ninja.errors import ValidationError
 from ninja.security import SessionAuth
 
 from rpstudio.accounts.auth import TokenAuth
+from rpstudio.accounts.rates import TooOften
 from rpstudio.problems import Problem, Refused
 
 api = NinjaAPI(title="RP Studio", auth=[TokenAuth(), SessionAuth()], urls_namespace="api")
@@ -26,7 +27,10 @@ for app in apps.get_app_configs():
 def refused(request: HttpRequest, refusal: Refused) -> HttpResponse:
     problems = [problem.as_json(gettext) for problem in refusal.problems]
     detail = " ".join(each["message"] for each in problems if each["severity"] == "error")
-    return api.create_response(request, {"detail": detail, "problems": problems}, status=422)
+    response = api.create_response(request, {"detail": detail, "problems": problems}, status=422)
+    if isinstance(refusal, TooOften):
+        response.status_code, response["Retry-After"] = 429, refusal.retry_after
+    return response
 
 
 @api.exception_handler(ValidationError)

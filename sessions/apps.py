@@ -6,3 +6,6 @@ class SessionsConfig(AppConfig):
     name = "sessions"
     label = "rp_sessions"  # Django's own app has taken "sessions".
     verbose_name = _("Chats")
+
+    def ready(self) -> None:
+        from sessions import options  # noqa: F401

@@ -4,6 +4,7 @@ from django.db import connection, transaction
 from django.db.models import Case, F, IntegerField, UUIDField, Value, When
 from django.utils.translation import gettext as _
 
+from rpstudio.accounts.rates import throttle
 from sessions.access import Visit
 from sessions.ledger import rewinding
 from sessions.ledger.signals import story_branched
@@ -11,13 +12,14 @@ from sessions.ledger.writing import note_if_newest
 from sessions.models import Entry, Member, PersonalMount, Seat, Session
 from sessions.speaking import waking
 
-_INHERITED = ("group_id", "speaker_mode", "is_room", "scene", "model", "note", "seed")
+_INHERITED = ("group_id", "speaker_mode", "is_room", "scene", "model", "note", "seed", "kept_rules")
 
 
 @transaction.atomic
 def branch_from(chat: Visit, entry_id: int) -> Visit:
     """Its host, and its only member so far, is whoever branched."""
     chat.require_director()
+    throttle(chat.user, "chat")
     with chat.changing(quietly=True):
         last = rewinding.end_of(chat, chat.message(entry_id))
         branch = _empty_copy(chat)

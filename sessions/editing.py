@@ -12,6 +12,7 @@ from sessions.ledger.notices import tell_room
 from sessions.ledger.reading import Reader, view
 from sessions.ledger.signals import message_reworded
 from sessions.ledger.writing import amend, append, keep_outcome, run_rules
+from sessions.masking import Masked
 from sessions.models import Entry
 from sessions.posting import checked_text, require_unmuted
 from sessions.stage import Stage
@@ -20,11 +21,14 @@ from sessions.turns.revealing import reveal_all
 
 
 def source_of(chat: Visit, entry_id: int) -> str:
-    """A message as it was written, unless that would show what a rule keeps from this person."""
-    entry = chat.own_message(entry_id)
-    if entry.author_id == chat.user.pk or chat.may_read_settings(chat.user.pk):
-        return entry.text
-    return view(chat, entry, Reader.person(chat.member), 0).safe_text
+    return _as_editable(chat, chat.own_message(entry_id)).text
+
+
+def _as_editable(chat: Visit, entry: Entry) -> Masked:
+    is_open = chat.may_read_settings(chat.user.pk) and not chat.session.is_room
+    if is_open or entry.author_id == chat.user.pk:
+        return Masked(entry.text, [])
+    return Masked.of(entry.text, view(chat, entry, Reader.person(chat.member), 0).safe_text)
 
 
 def edit_message(chat: Visit, entry_id: int, text: str) -> None:
@@ -34,7 +38,7 @@ def edit_message(chat: Visit, entry_id: int, text: str) -> None:
         require_unmuted(chat)
         reveal_all(chat)
         entry = chat.own_message(entry_id)
-        entry.text = text
+        entry.text = checked_text(_as_editable(chat, entry).restore(text))
         entry.data.pop("cut_short", None)
         _reread(chat, entry)
         _announce_change(chat, entry)

@@ -2,6 +2,7 @@
 
 from django.utils.translation import gettext
 
+from rpstudio.accounts.rates import throttle
 from rpstudio.llm.client import complete_now
 from rpstudio.llm.core.calls import Purpose, Request, Sampling
 from rpstudio.llm.core.errors import ModelError, explain
@@ -16,6 +17,7 @@ RECENT_CHARACTERS = 8000
 
 def suggest_reply(chat: Visit, hint: str = "") -> str:
     """The model reads only what the person can, so the draft gives no secret away."""
+    throttle(chat.user, "message")
     member = chat.member
     lines = transcript(chat, Reader.person(member), None, characters=RECENT_CHARACTERS)
     task = [

@@ -1,6 +1,9 @@
 """What can be changed about a chat, apart from its story."""
 
+from collections.abc import Iterable
+
 from django.db import transaction
+from django.dispatch import receiver
 
 from characters.core.scenes import (
     Layer,
@@ -10,12 +13,17 @@ from characters.core.scenes import (
     merge,
     patched,
 )
+from chatsettings.models import ChatSetting
+from rpstudio.accounts.leaving import account_closing
+from rpstudio.accounts.models import Identity, User
+from rpstudio.llm.models import SamplingProfile
 from rpstudio.problems import Problem, Refused, gettext_noop, refuse_errors
 from sessions.access import Visit
 from sessions.ledger.signals import session_ending
 from sessions.ledger.writing import storable
-from sessions.models import Session
+from sessions.models import PersonalMount, Session
 from sessions.speaking import waking
+from sessions.stage import Stage
 from sessions.turns.queue import cancel
 
 
@@ -25,6 +33,28 @@ def rename(chat: Visit, title: str) -> None:
         raise Refused(Problem("title.empty", gettext_noop("Give the chat a name."), path="title"))
     with chat.changing():
         chat.session.title = title
+
+
+def play_as(chat: Visit, identity: Identity | None) -> None:
+    with chat.changing():
+        chat.member.identity = identity
+        chat.member.save(update_fields=["identity"])
+
+
+def shape_replies(chat: Visit, note: str, model: str, profile: SamplingProfile | None) -> None:
+    chat.require_host()
+    with chat.changing():
+        chat.session.note, chat.session.model, chat.session.profile = note, model, profile
+
+
+def mount_own(chat: Visit, here: Iterable[ChatSetting], everywhere: Iterable[ChatSetting]) -> None:
+    with chat.changing():
+        for session, settings in ((chat.session, here), (None, everywhere)):
+            PersonalMount.objects.filter(user=chat.user, session=session).delete()
+            PersonalMount.objects.bulk_create(
+                PersonalMount(user=chat.user, session=session, setting=setting, position=position)
+                for position, setting in enumerate(settings)
+            )
 
 
 def change_scene(chat: Visit, patch: Layer) -> None:
@@ -59,8 +89,18 @@ def _refuse_louder(
 
 def delete_session(chat: Visit, *, keep_memories: bool = False) -> None:
     chat.require_host()
-    with transaction.atomic():
-        with chat.changing():
-            cancel(chat, chat.turns)
-            session_ending.send(Session, stage=chat, keep_memories=keep_memories)
-        Session.objects.filter(pk=chat.session.pk).delete()
+    end_session(chat, keep_memories=keep_memories)
+
+
+@transaction.atomic
+def end_session(stage: Stage, *, keep_memories: bool = False) -> None:
+    with stage.changing():
+        cancel(stage, stage.turns)
+        session_ending.send(Session, stage=stage, keep_memories=keep_memories)
+    Session.objects.filter(pk=stage.session.pk).delete()
+
+
+@receiver(account_closing)
+def end_private_chats(user: User, **_: object) -> None:
+    for session in Session.objects.filter(host=user, is_room=False):
+        end_session(Stage(session))

@@ -3,7 +3,7 @@
 from django.core.exceptions import PermissionDenied
 from django.utils.translation import gettext as _
 
-from characters.models import SpeakerMode
+from rpstudio.accounts.rates import throttle
 from rpstudio.problems import Problem, Refused, gettext_noop
 from sessions.access import Visit
 from sessions.ledger.notices import tell_room
@@ -35,6 +35,7 @@ def post_message(
     as_system: bool = False,
 ) -> Entry:
     """Store a message once, however often it is sent, and wake whoever should answer it."""
+    throttle(chat.user, "message")
     message = new_message(chat.user, text=checked_text(text), author=chat.user)
     message.client_id = storable(client_id)
     message.source = Entry.Source.SYSTEM if as_system else Entry.Source.USER
@@ -61,7 +62,7 @@ def post_message(
 
 def note_typing(chat: Visit) -> None:
     gathering = any(t.state == Turn.State.QUEUED and t.keeps_busy for t in chat.turns)
-    if gathering and chat.session.speaker_mode in ("", SpeakerMode.FREE):
+    if gathering:
         with chat.changing(quietly=True):
             waking.person_typing(chat)
 

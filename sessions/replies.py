@@ -4,6 +4,7 @@ from typing import Any
 
 from django.http import Http404
 
+from rpstudio.accounts.rates import throttle
 from rpstudio.problems import Problem, Refused, gettext_noop
 from sessions import events
 from sessions.access import Visit
@@ -102,6 +103,7 @@ def _ask(chat: Visit, seat_id: int | None, options: dict[str, Any]) -> None:
 
 
 def _able_to_speak(chat: Visit, seat_id: int | None) -> Seat:
+    throttle(chat.user, "message")
     seat = chat.seat_for(seat_id)
     require_unmuted(chat)
     if seat is None:

@@ -10,6 +10,7 @@ from django.http import Http404
 from django.utils import translation
 from pydantic import ValidationError
 
+from rpstudio.accounts.leaving import sockets_of
 from rpstudio.problems import Refused
 from rpstudio.realtime import in_thread, send
 from sessions import posting
@@ -23,7 +24,8 @@ from sessions.schemas import NewMessage
 
 Frame = dict[str, Any]
 
-ACCESS_ENDED = 4404
+#: The page leaves the chat after the first, and connects again after the second.
+ACCESS_ENDED, SIGN_IN_CHANGED = 4404, 4401
 
 
 class ChatSocket(AsyncJsonWebsocketConsumer):
@@ -37,8 +39,9 @@ class ChatSocket(AsyncJsonWebsocketConsumer):
         known = parse_qs(self.scope["query_string"].decode()).get("revision", [""])[0]
         self.revision = int(known) if known.isdecimal() and len(known) < 10 else 0
         # Join first and catch up second, so that nothing can fall between the two.
-        self.groups = [group_of(self.session_id)]
-        await self.channel_layer.group_add(self.groups[0], self.channel_name)
+        self.groups = [group_of(self.session_id), sockets_of(self.user.pk)]
+        for group in self.groups:
+            await self.channel_layer.group_add(group, self.channel_name)
         await self.accept()
         await self._serve(self._catch_up)
 
@@ -76,7 +79,7 @@ class ChatSocket(AsyncJsonWebsocketConsumer):
             await self._serve(self._post, frame)
         elif kind == "sync":
             self.watching = frame.get("watching") is True
-            await self._serve(self._sync)
+            await self._serve(self._catch_up)
             await self._tell_room("presence", online=self.watching)
         elif kind == "typing":
             await self._serve(posting.note_typing)
@@ -93,12 +96,6 @@ class ChatSocket(AsyncJsonWebsocketConsumer):
             # The page keeps its own copy in view until the stored one, which follows, arrives.
             return {"type": "sent", "client_id": entry.client_id, "revision": entry.revision}
         return {"type": "refused", "client_id": frame.get("client_id"), "message": message}
-
-    def _sync(self, chat: Visit) -> Frame:
-        signed_in = self.scope["session"]
-        if not signed_in.exists(signed_in.session_key):
-            raise Http404
-        return self._catch_up(chat)
 
     def _catch_up(self, chat: Visit) -> Frame:
         reading_as = (chat.member.name, chat.book.fingerprint)
@@ -123,6 +120,10 @@ class ChatSocket(AsyncJsonWebsocketConsumer):
     async def changed(self, event: Frame) -> None:
         if event["revision"] is None or event["revision"] > self.revision:
             await self._serve(self._catch_up)
+
+    async def hang_up(self, event: Frame) -> None:
+        self.reading_as = None
+        await self.close(SIGN_IN_CHANGED)
 
     async def draft(self, event: Frame) -> None:
         views = event["views"]

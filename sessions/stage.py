@@ -18,6 +18,7 @@ from chatsettings.core.state import State
 from chatsettings.models import ChatSetting
 from chatsettings.rulebooks import rulebook_for
 from rpstudio.accounts.models import User
+from rpstudio.llm.routing import Route, route_for
 from rpstudio.studio.models import Creation, Visibility
 from sessions import events
 from sessions.models import Member, Mute, PersonalMount, Seat, Session, Turn
@@ -150,7 +151,8 @@ class Stage:
 
     @cached_property
     def book(self) -> Rulebook:
-        return rulebook_for([(setting.pk, setting.revision) for setting in self.settings])
+        mounted = [(setting.pk, setting.revision) for setting in self.settings]
+        return rulebook_for([*mounted, *((UUID(pk), 1) for pk in self.session.kept_rules)])
 
     @property
     def state(self) -> State:
@@ -167,15 +169,22 @@ class Stage:
         return user_id is not None and user_id in owners
 
     def may_read_settings(self, user_id: int) -> bool:
-        return all(setting.is_reusable_by(user_id) for setting in self.settings)
+        readable = (setting.is_reusable_by(user_id) for setting in self.settings)
+        return all(readable) and not self.session.kept_rules
 
     @property
     def shows_traces(self) -> bool:
         """A trace reveals prompts and thoughts: it is for a host who may read all their sources."""
         host = self.session.host_id
-        personas = [seat.persona for seat in self.seats if seat.persona]
-        parts = [self.session.group, *personas, *(each.preset for each in personas), *self.settings]
-        return not self.session.is_room and all(p.is_reusable_by(host) for p in parts if p)
+        parts = [self.session.group, *(seat.persona for seat in self.seats)]
+        readable = all(part.is_reusable_by(host) for part in parts if part)
+        return readable and self.may_read_settings(host) and not self.session.is_room
+
+    def route(self, seat: Seat | None, payer: User, *preferred: str) -> Route:
+        """The model for this seat's calls: the first named that the payer may use."""
+        chosen = (self.session, self.session.group, seat and seat.persona)
+        models = (*preferred, *(part.model for part in chosen if part))
+        return route_for(payer, *models, confidential=not self.shows_traces)
 
     # What is going on
 

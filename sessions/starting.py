@@ -7,6 +7,7 @@ from characters.models import ChatGroup, Persona
 from chatsettings.core.prompts import Place, render_prompt
 from chatsettings.core.state import State
 from rpstudio.accounts.models import User
+from rpstudio.accounts.rates import throttle
 from sessions.access import Visit
 from sessions.context.composing import variables_for
 from sessions.ledger import rewinding
@@ -17,6 +18,7 @@ from sessions.speaking import waking
 
 
 def start_session(user: User, subject: Persona | ChatGroup, scene: Layer | None = None) -> Visit:
+    throttle(user, "chat")
     with transaction.atomic():
         chat = seat_everyone(user, subject)
         if scene:

@@ -1,7 +1,7 @@
 import pytest
 from hypothesis import HealthCheck, settings
 
-pytest_plugins = ["tests.llm.fixtures"]
+pytest_plugins = ["tests.llm.fixtures", "tests.fixtures"]
 
 settings.register_profile(
     "seeded",

@@ -16,3 +16,5 @@ story_branched = Signal()
 session_ending = Signal()
 #: `seat` has left, and what it kept for this session goes with it.
 seat_vacated = Signal()
+#: The last of the `entries` that `turn` wrote has been revealed.
+turn_spoken = Signal()

@@ -47,6 +47,8 @@ class Session(models.Model):
     last_seq = models.PositiveIntegerField(default=0)
     #: The chat-settings state after the last active entry.
     state = models.JSONField(default=dict)
+    #: Frozen copies of deleted settings, whose rules still decide how this chat reads.
+    kept_rules = models.JSONField(default=list, editable=False)
     #: Why the last reply that was owed did not come, until another is asked for.
     failure = models.JSONField(null=True, blank=True)
 
@@ -64,6 +66,12 @@ class Session(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("sessions:chat", args=[self.pk])
+
+    @property
+    def face(self) -> "ChatGroup | Persona | Session":
+        """Whose picture stands for the chat."""
+        personas = (seat.persona for seat in self.seats.all() if not seat.has_left)
+        return self.group or next(filter(None, personas), None) or self
 
 
 class Member(models.Model):

@@ -4,6 +4,7 @@ from functools import partial
 from uuid import UUID
 
 from sessions import events
+from sessions.ledger.signals import turn_spoken
 from sessions.ledger.writing import amend, note_if_newest
 from sessions.models import Entry, Turn
 from sessions.speaking import core, waking
@@ -41,6 +42,7 @@ def advance(stage: Stage, turn: Turn, *, everything: bool = False) -> None:
             amend(stage, entry, reveal_at=None)
             note_if_newest(stage, entry)
     close(stage, turn, Turn.State.DONE)
+    turn_spoken.send(Turn, stage=stage, turn=turn, entries=entries)
     tell_rules(stage, turn, "spoke" if entries else "silent")
     if speaker := stage.seat_for(turn.seat_id):
         messages = [entry for entry in entries if entry.kind == Entry.Kind.MESSAGE]

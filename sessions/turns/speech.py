@@ -3,7 +3,6 @@
 from time import perf_counter
 
 from characters.core.output import Protocol, Reply, parse_reply
-from rpstudio.llm.routing import route_for
 from sessions.context.composing import compose
 from sessions.context.engines import engine_for
 from sessions.ledger.writing import append, commit, plan
@@ -98,13 +97,11 @@ def _cast_play(stage: Stage, turn: Turn, lease: Lease) -> Play:
     seat = stage.seat_for(turn.seat_id)
     assert seat
     assert seat.persona
-    persona, scene, session = seat.persona, stage.scene(seat), stage.session
+    persona, scene = seat.persona, stage.scene(seat)
     preset = persona.preset.text
     scene.require_kind(preset.kind)
     person = stage.member_for(turn.asked_by_id) or stage.host
-    group_model = session.group.model if session.group else ""
-    models = (turn.options.get("model", ""), session.model, group_model, persona.model)
-    route = route_for(person.user, *models, confidential=not stage.shows_traces)
+    route = stage.route(seat, person.user, turn.options.get("model", ""))
     stickers = persona.pictures.filter(is_sticker=True).values_list("name", flat=True)
     protocol = Protocol.of(
         preset,

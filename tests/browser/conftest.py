@@ -1,0 +1,50 @@
+"""Chromium, pointed at the running site. Any script error on a page fails its test."""
+
+import shutil
+
+import pytest
+from django.conf import settings
+from django.test import Client
+
+PHONE = {"viewport": {"width": 390, "height": 844}, "has_touch": True, "is_mobile": True}
+
+
+@pytest.fixture
+def chromium(monkeypatch):
+    from playwright.sync_api import sync_playwright
+
+    path = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not path:
+        pytest.skip("Chromium is not installed")
+    # Playwright keeps an event loop on this thread, which Django takes for asynchronous code.
+    monkeypatch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=path)
+        yield browser
+        browser.close()
+
+
+@pytest.fixture
+def open_page(site, chromium):
+    """`open_page(user, address)`, each in a browser profile of its own. `user` may be None."""
+    from playwright.sync_api import expect
+
+    expect.set_options(timeout=20_000)
+    errors = []
+
+    def open_as(user, address="/", *, phone=False, **options):
+        options = {"timezone_id": "UTC", **(PHONE if phone else {}), **options}
+        context = chromium.new_context(base_url=site.url, **options)
+        if user:
+            client = Client()
+            client.force_login(user)
+            name = settings.SESSION_COOKIE_NAME
+            cookie = {"name": name, "value": client.cookies[name].value, "url": site.url}
+            context.add_cookies([cookie])
+        page = context.new_page()
+        page.on("pageerror", errors.append)
+        page.goto(address)
+        return page
+
+    yield open_as
+    assert not errors

@@ -39,8 +39,12 @@ class Visit(Stage):
 
     @property
     def may_set_any_option(self) -> bool:
-        subjects = [self.session.group] if self.session.speaker_mode else [s.persona for s in self.cast]
-        return self.user.is_staff or any(each and each.owner_id == self.user.pk for each in subjects)
+        subjects = (
+            [self.session.group] if self.session.speaker_mode else [s.persona for s in self.cast]
+        )
+        return self.user.is_staff or any(
+            each and each.owner_id == self.user.pk for each in subjects
+        )
 
     @property
     def visible_fields(self) -> dict[str, StateField]:
@@ -64,7 +68,12 @@ class Visit(Stage):
         if not self.is_host:
             raise PermissionDenied(_("Only the host can do that."))
 
+    def require_voice(self) -> None:
+        if self.muted_until(self.member.user):
+            raise PermissionDenied(_("A moderator has muted you here for now."))
+
     def require_director(self) -> None:
+        self.require_voice()
         if not self.can_direct:
             raise PermissionDenied(_("Only the host and co-hosts can do that."))
 

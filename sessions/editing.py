@@ -14,7 +14,7 @@ from sessions.ledger.signals import message_reworded
 from sessions.ledger.writing import amend, append, keep_outcome, run_rules
 from sessions.masking import Masked
 from sessions.models import Entry
-from sessions.posting import checked_text, require_unmuted
+from sessions.posting import checked_text
 from sessions.stage import Stage
 from sessions.turns.queue import cancel_since, restart_running
 from sessions.turns.revealing import reveal_all
@@ -35,7 +35,7 @@ def edit_message(chat: Visit, entry_id: int, text: str) -> None:
     """The newest message runs its rules again. An older one keeps the changes that it made."""
     text = checked_text(text)
     with chat.changing():
-        require_unmuted(chat)
+        chat.require_voice()
         reveal_all(chat)
         entry = chat.own_message(entry_id)
         entry.text = checked_text(_as_editable(chat, entry).restore(text))

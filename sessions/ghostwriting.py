@@ -33,7 +33,9 @@ def suggest_reply(chat: Visit, hint: str = "") -> str:
         {"role": "system", "content": "\n\n".join(task)},
         {"role": "user", "content": "\n\n".join(story)},
     ]
-    request = Request(Purpose.ASSISTANT, messages, sampling=Sampling(max_tokens=600), thinking=False)
+    request = Request(
+        Purpose.ASSISTANT, messages, sampling=Sampling(max_tokens=600), thinking=False
+    )
     route = route_for(chat.user, chat.session.model, confidential=chat.session.is_room)
     try:
         text = complete_now(route, request).text

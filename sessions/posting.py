@@ -47,7 +47,8 @@ def post_message(
     with chat.changing():
         if stored := _already_sent(chat, message.client_id):
             return stored
-        _require_voice(chat)
+        chat.require_voice()
+        _require_company(chat)
         reveal_all(chat)
         cancel(chat, (turn for turn in chat.turns if turn.replaces is not None))
         if as_system:
@@ -55,7 +56,9 @@ def post_message(
             tell_room(chat, "narrated", chat.member.name)
         planned = commit(chat, planned)
         chat.session.failure, chat.session.last_opened_at = None, chat.now
-        if not (message.erased or planned.stops):
+        if message.erased or planned.stops:
+            waking.wake_nobody(chat)
+        else:
             waking.person_spoke(chat, message, may_reset=chat.can_direct)
     return message
 
@@ -75,13 +78,7 @@ def _already_sent(chat: Visit, client_id: str) -> Entry | None:
     return next(iter(sent), None)
 
 
-def require_unmuted(chat: Visit) -> None:
-    if chat.muted_until(chat.member.user):
-        raise PermissionDenied(_("A moderator has muted you here for now."))
-
-
-def _require_voice(chat: Visit) -> None:
-    require_unmuted(chat)
+def _require_company(chat: Visit) -> None:
     if not (chat.cast or chat.session.is_room):
         raise PermissionDenied(
             _("This character is no longer available. You can still read and export the chat.")

@@ -12,7 +12,6 @@ from sessions.ledger import rewinding
 from sessions.ledger.notices import tell_room
 from sessions.ledger.writing import amend
 from sessions.models import Entry, Seat, Turn
-from sessions.posting import require_unmuted
 from sessions.speaking import waking
 from sessions.turns.queue import cancel, cancel_since, queue_turn
 from sessions.turns.revealing import reveal_all, tell_rules
@@ -105,7 +104,6 @@ def _ask(chat: Visit, seat_id: int | None, options: dict[str, Any]) -> None:
 def _able_to_speak(chat: Visit, seat_id: int | None) -> Seat:
     throttle(chat.user, "message")
     seat = chat.seat_for(seat_id)
-    require_unmuted(chat)
     if seat is None:
         raise Refused(Problem("persona.gone", gettext_noop("That character is no longer here.")))
     if chat.muted_until(seat):

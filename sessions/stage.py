@@ -1,5 +1,6 @@
 """A session with who and what is in it, loaded for one piece of work."""
 
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
@@ -76,7 +77,11 @@ class Stage:
 
     @cached_property
     def members(self) -> list[Member]:
-        return list(self.session.members.select_related("user", "identity"))
+        members = list(self.session.members.select_related("user", "identity"))
+        names = Counter(member.name.casefold() for member in members)
+        for member in members:
+            member.shares_name = names[member.name.casefold()] > 1
+        return members
 
     def member_for(self, user_id: int | None) -> Member | None:
         return next((member for member in self.members if member.user_id == user_id), None)
@@ -137,22 +142,32 @@ class Stage:
         return merge(*self.layers(seat.persona if seat else None).values())
 
     @cached_property
+    def _creators_settings(self) -> list[ChatSetting]:
+        if self.session.speaker_mode:
+            return _settings_of(GroupMount.objects.filter(group=self.session.group_id))
+        personas = [seat.persona_id for seat in self.seats if not seat.has_left]
+        return _settings_of(PersonaMount.objects.filter(persona__in=personas))
+
+    @cached_property
+    def _personal_settings(self) -> list[ChatSetting]:
+        if not self.is_private:
+            return []
+        own = PersonalMount.objects.filter(Q(session=self.session) | Q(session=None))
+        mounted = _settings_of(own.filter(user=self.session.host_id))
+        return [setting for setting in mounted if setting not in self._creators_settings]
+
+    @property
     def settings(self) -> list[ChatSetting]:
         """The chat settings in force, without their sources. In a group, only the group's own."""
-        session = self.session
-        if session.speaker_mode:
-            return _settings_of(GroupMount.objects.filter(group=session.group_id))
-        personas = [seat.persona_id for seat in self.seats if not seat.has_left]
-        mounted = _settings_of(PersonaMount.objects.filter(persona__in=personas))
-        if not session.is_room:
-            own = PersonalMount.objects.filter(Q(session=session) | Q(session=None))
-            mounted += _settings_of(own.filter(user=session.host_id))
-        return list(dict.fromkeys(mounted))
+        return [*self._creators_settings, *self._personal_settings]
 
     @cached_property
     def book(self) -> Rulebook:
-        mounted = [(setting.pk, setting.revision) for setting in self.settings]
-        return rulebook_for([*mounted, *((UUID(pk), 1) for pk in self.session.kept_rules)])
+        mounts = [(setting.pk, setting.revision) for setting in self._creators_settings]
+        mounts += [(UUID(pk), 1) for pk in self.session.kept_rules]
+        personal = {setting.pk: setting.revision for setting in self._personal_settings}
+        guests = () if self.may_read_settings(self.session.host_id) else personal
+        return rulebook_for([*mounts, *personal.items()], guests=frozenset(guests))
 
     @property
     def state(self) -> State:

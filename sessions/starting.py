@@ -17,10 +17,12 @@ from sessions.options import change_scene
 from sessions.speaking import waking
 
 
-def start_session(user: User, subject: Persona | ChatGroup, scene: Layer | None = None) -> Visit:
+def start_session(
+    user: User, subject: Persona | ChatGroup, scene: Layer | None = None, *, is_room: bool = False
+) -> Visit:
     throttle(user, "chat")
     with transaction.atomic():
-        chat = seat_everyone(user, subject)
+        chat = seat_everyone(user, subject, is_room=is_room)
         if scene:
             change_scene(chat, scene)
     if isinstance(subject, ChatGroup):
@@ -30,9 +32,9 @@ def start_session(user: User, subject: Persona | ChatGroup, scene: Layer | None 
     return chat
 
 
-def seat_everyone(user: User, subject: Persona | ChatGroup) -> Visit:
+def seat_everyone(user: User, subject: Persona | ChatGroup, *, is_room: bool = False) -> Visit:
     """A session in which nothing has been said yet."""
-    session = Session(title=subject.name, host=user)
+    session = Session(title=subject.name, host=user, is_room=is_room)
     if isinstance(subject, ChatGroup):
         session.group, session.speaker_mode = subject, subject.speaker_mode
         personas = [casting.persona for casting in subject.castings.select_related("persona")]

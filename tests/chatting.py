@@ -13,9 +13,9 @@ def make_setting(owner, *, fields=(), rules=(), injections=(), **row):
     document = {
         "version": 1,
         "name": "Rules",
-        "stateFields": list(fields),
+        "stateFieldDefinitions": list(fields),
         "regexEntries": [{"title": "Rule", **rule} for rule in rules],
-        "injectionEntries": [{"title": "Injection", **each} for each in injections],
+        "promptInjectionEntries": [{"title": "Injection", **each} for each in injections],
     }
     return ChatSetting.objects.create(owner=owner, document=document, **row)
 

@@ -31,8 +31,10 @@ def serve(host: str, port: int, data_dir: Path | None) -> None:
     from characters.starters import install_starters
     from rpstudio import server
     from rpstudio.accounts.ownership import owner_link
+    from rpstudio.llm.local.supervisor import warm_up
 
     install_starters()
+    warm_up()
     link = owner_link()
 
     def ready(port: int) -> None:

@@ -60,7 +60,9 @@ def _mood(chat: Visit, seat: Seat) -> str:
 
 
 def _mute(chat: Visit, mute: Mute) -> dict[str, Any]:
-    seat = next((s for s in chat.seats if mute.persona_id and s.persona_id == mute.persona_id), None)
+    seat = next(
+        (s for s in chat.seats if mute.persona_id and s.persona_id == mute.persona_id), None
+    )
     minutes = ceil((mute.until - chat.now).total_seconds() / 60)
     wording = ngettext(
         "%(name)s is muted for %(minutes)s more minute.",

@@ -18,3 +18,5 @@ session_ending = Signal()
 seat_vacated = Signal()
 #: The last of the `entries` that `turn` wrote has been revealed.
 turn_spoken = Signal()
+#: A chat that was one person's now lets others in. What it knew of them from elsewhere must go.
+room_opened = Signal()

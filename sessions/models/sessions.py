@@ -91,6 +91,9 @@ class Member(models.Model):
     is_cohost = models.BooleanField(default=False)
     read_seq = models.PositiveIntegerField(default=0)
 
+    #: Set by the stage. Rules tell readers apart by name, so no two members may have the same.
+    shares_name = False
+
     class Meta:
         ordering = ["pk"]
         constraints = [models.UniqueConstraint(fields=["session", "user"], name="joins_once")]
@@ -100,7 +103,8 @@ class Member(models.Model):
 
     @property
     def name(self) -> str:
-        return self.identity.name if self.identity else self.user.username
+        chosen = self.identity.name if self.identity else self.user.username
+        return f"{chosen} ({self.user.username})" if self.shares_name else chosen
 
 
 class Seat(models.Model):

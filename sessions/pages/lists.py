@@ -23,7 +23,9 @@ def chats_of(user: User) -> QuerySet[Session]:
         .annotate(read_seq=F("members__read_seq"))
         .select_related("group")
         .defer("state", "note")
-        .prefetch_related(Prefetch("seats", seats.only("session", "has_left", "persona__name", "persona__avatar")))
+        .prefetch_related(
+            Prefetch("seats", seats.only("session", "has_left", "persona__name", "persona__avatar"))
+        )
         .order_by("-last_message_at")
     )
 

@@ -109,5 +109,10 @@ def _cast_play(stage: Stage, turn: Turn, lease: Lease) -> Play:
         name=str(seat),
         private=stage.is_private,
         stickers=stickers if "sticker" in preset.elements else (),
+        rule_patterns=(
+            one.rule.search
+            for channel in ("user", "character")
+            for one in stage.book.chain("character", channel).rules
+        ),
     )
     return Play(stage, turn, lease, seat, persona, preset, scene, person, route, protocol)

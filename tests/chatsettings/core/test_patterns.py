@@ -8,6 +8,7 @@ import regress
 
 from chatsettings.core.failures import Failure
 from chatsettings.core.patterns.matching import Budget, Pattern, escape
+from chatsettings.core.patterns.tree import Repeat, can_be_empty, walk
 from tests.chatsettings.core import generated_patterns
 
 NODE_SCRIPT = """
@@ -105,10 +106,20 @@ def groups_in(pattern, text):
     return [list(match.groups.values()) for match in pattern.find(text, Budget(5))]
 
 
+def has_hollow_loops(pattern):
+    """On a repeat of a group that can be empty, within another, regress may never end."""
+
+    def loops(node):
+        return [n for n in walk(node) if isinstance(n, Repeat)]
+
+    inner = (one for outer in loops(pattern.tree) for one in loops(outer.body))
+    return any(can_be_empty(one.body) for one in inner)
+
+
 def test_generated_patterns_match_as_regress_does():
     for source, flags, texts in generated(1000, depth=2, references=False):
         ours, theirs = Pattern(source, flags), regress.Regex(source, flags)
-        for text in texts:
+        for text in () if has_hollow_loops(ours) else texts:
             data, numbers = text.encode(), range(len(ours.group_names))
             expected = [
                 [data[span].decode() if span else "" for span in map(match.group, numbers)]
@@ -119,7 +130,7 @@ def test_generated_patterns_match_as_regress_does():
 
 @pytest.mark.skipif(not shutil.which("node"), reason="needs Node.js")
 def test_deeper_patterns_match_as_node_does():
-    """With back-references, or repeats three deep, regress itself goes wrong or never ends."""
+    """Also with back-references and hollow loops, on which regress itself goes wrong."""
     cases = list(generated(600, depth=3, references=True))
     answer = subprocess.check_output(["node", "-e", NODE_SCRIPT], input=json.dumps(cases).encode())
     for (source, flags, texts), expected in zip(cases, json.loads(answer), strict=True):

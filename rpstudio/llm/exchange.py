@@ -6,6 +6,7 @@ from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import AsyncExitStack, aclosing, suppress
 from dataclasses import replace
 from secrets import token_hex
+from typing import Any
 
 import httpx2
 
@@ -70,7 +71,9 @@ async def _receive(
             # A timeout must never span a yield: it would fire inside the caller's code.
             async with asyncio.timeout_at(deadline):
                 sending = transport.send(endpoint, "/chat/completions", headers, body.encoded)
-                arrivals = (await stack.enter_async_context(sending)).aiter_raw()
+                response = await stack.enter_async_context(sending)
+            arrivals: Any = response.aiter_raw()
+            stack.push_async_callback(arrivals.aclose)
             while not reply.done and not reply.overran:
                 async with asyncio.timeout_at(min(deadline, end)):
                     received = await anext(arrivals, None)

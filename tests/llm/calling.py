@@ -7,7 +7,7 @@ import pytest
 from rpstudio.llm import client
 from rpstudio.llm.core.calls import Purpose, Request
 from rpstudio.llm.core.errors import ModelError
-from rpstudio.llm.models import ChatModel, Member, ModelGroup, Provider
+from rpstudio.llm.models import ChatModel, Member, ModelGroup, Policy, Provider
 from rpstudio.llm.routing import route_for
 from rpstudio.realtime import event_loop
 
@@ -62,3 +62,7 @@ def add_group(name, *members, **fields):
     for position, member in enumerate(members):
         Member.objects.create(group=group, model=member, position=position)
     return group
+
+
+def set_policy(**rules):
+    Policy.objects.update_or_create(defaults=rules)

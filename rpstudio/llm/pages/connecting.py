@@ -19,6 +19,7 @@ from django.views.decorators.http import require_POST
 from django.views.generic import FormView
 
 from rpstudio.accounts.models import User
+from rpstudio.accounts.rates import TooOften, throttle
 from rpstudio.llm import catalogue
 from rpstudio.llm.core.dialects import DIALECTS
 from rpstudio.llm.core.errors import ModelError
@@ -58,6 +59,10 @@ class Connecting(FormView[ConnectionForm]):
         return _answer(Verdict(False, " ".join(faults)))
 
     def form_valid(self, form: ConnectionForm) -> HttpResponse:
+        try:
+            throttle(self.user, "heavy")
+        except TooOften as refusal:
+            return _answer(Verdict(False, refusal.problems[0].message(_)))
         fields = form.cleaned_data
         endpoint = self.endpoint(fields)
         if "list" in self.request.POST or not fields["model_id"]:

@@ -1,5 +1,14 @@
+from sessions.status import queue
+from sessions.status.models import Review
+from sessions.turns.play import Play
 from sessions.turns.plugins import Plugin
 
 
 class MemoryPlugin(Plugin):
+    """Has each reply remembered in the background. The status plugin does the showing."""
+
     name = "memory"
+
+    def on_settle(self, play: Play) -> None:
+        if play.preset.kind == "character" and play.scene.memory.update == "fork":
+            queue.request(play.stage, play.seat, Review.Kind.MEMORY, play.person.user_id)

@@ -1,4 +1,6 @@
-from django.urls import URLPattern
+from django.urls import path
+
+from sessions.status import views
 
 app_name = "status"
-urlpatterns: list[URLPattern] = []
+urlpatterns = [path("chats/<uuid:session_id>/status/<int:seat_id>/", views.edit, name="edit")]

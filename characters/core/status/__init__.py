@@ -1,5 +1,6 @@
 """Status variables: a character's changing moods, numbers and memories."""
 
+from characters.core.status.computing import compute, names_used
 from characters.core.status.prompts import describe_variables, status_text
 from characters.core.status.totals import Stored, add_change, amount_to, read, take_back
 from characters.core.status.variables import (
@@ -30,7 +31,9 @@ __all__ = [
     "add_change",
     "amount_to",
     "apply_lines",
+    "compute",
     "describe_variables",
+    "names_used",
     "read",
     "status_text",
     "take_back",

@@ -7,6 +7,7 @@ from typing import get_args
 
 from characters.core.frontmatter import Fields
 from characters.core.frontmatter.fields import as_number
+from characters.core.status.computing import check_expression
 from characters.core.status.variables import (
     MEMORY_KEYS,
     Decay,
@@ -30,7 +31,9 @@ _SPAN = re.compile(
 
 def read_variables(header: Fields) -> tuple[Variable, ...]:
     variables: dict[str, Variable] = {}
-    for row in header.groups("status"):
+    rows = list(header.groups("status"))
+    keys = {*MEMORY_KEYS, "favor", *(row.text("key").lower() for row in rows)}
+    for row in rows:
         variable = _variable(row)
         name = variable.key.lower()
         if not _KEY.fullmatch(name):
@@ -40,6 +43,8 @@ def read_variables(header: Fields) -> tuple[Variable, ...]:
         elif name in variables:
             row.complain("key", _("Two status variables have the key “%(name)s”."), name=name)
         variables[name] = variable
+        for problem in check_expression(variable.compute, keys) if variable.compute else ():
+            row.complain("compute", problem.wording, code="compute", **problem.blanks)
         row.warn_of_unread()
     return tuple(variables.values())
 

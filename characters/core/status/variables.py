@@ -1,7 +1,7 @@
 """Status variables: those that a preset declares, and those that memory adds."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 from typing import Literal
 
@@ -53,6 +53,21 @@ class Variable:
     def per_person(self) -> bool:
         return self.scope in ("user", "person")
 
+    @property
+    def accumulates(self) -> bool:
+        """Each text is written from the one before, and so may hold anything that one held."""
+        return self.key in ("memory", "impression") or self.budget is not None
+
+    @property
+    def is_confidential(self) -> bool:
+        """Free text about a person, which follows them into company only if they agree."""
+        return self.scope == "person" and not self.is_number and self.key != "nickname"
+
+    @property
+    def is_public_text(self) -> bool:
+        """Free text that every chat reads, which a private one must therefore never write."""
+        return self.scope == "global" and not self.is_number
+
     def clamp(self, value: Value) -> Value:
         if not isinstance(value, str):
             return max(self.minimum, value if self.maximum is None else min(value, self.maximum))
@@ -60,6 +75,10 @@ class Variable:
         while self.appends and len(text) > length and "\n" in text:
             text = text.partition("\n")[2]
         return text[:length].strip()
+
+    def within_reach(self, target: float, start: float) -> float:
+        most = self.max_delta
+        return target if most is None else min(max(target, start - most), start + most)
 
     def over_budget(self, value: Value) -> bool:
         return isinstance(value, str) and self.budget is not None and len(value) > self.budget
@@ -116,6 +135,8 @@ def memory_variables(scene: Scene) -> tuple[Variable, ...]:
 def variables_in_force(declared: Sequence[Variable], scene: Scene) -> tuple[Variable, ...]:
     """For a character preset. One that declares its own `favor` keeps it."""
     own = tuple(declared) if scene.status else ()
+    if scene.memory.enabled and scene.memory.update == "reply":
+        own = tuple(replace(v, writer="model") if v.writer == "memory" else v for v in own)
     taken = {variable.key.lower() for variable in own}
     added = memory_variables(scene) if scene.memory.enabled else ()
     return own + tuple(variable for variable in added if variable.key not in taken)

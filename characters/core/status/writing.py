@@ -90,7 +90,7 @@ def _writable(
         raise _ignore("undeclared" if line.key else "unreadable", line)
     if variable.writer != writer:
         raise _ignore("other-writer", line)
-    if private and variable.scope == "global" and not variable.is_number:
+    if private and variable.is_public_text:
         raise _ignore("private", line)
     return variable
 
@@ -109,9 +109,7 @@ def _written(variable: Variable, line: StatusLine, before: Value, so_far: Value)
         raise _ignore("not-a-number", line)
     target = float(number[1] + number[2]) + (so_far if number[1] else 0)
     # Measured from before the reply, so that saying it three times moves it no further.
-    if (most := variable.max_delta) is not None:
-        target = min(max(target, before - most), before + most)
-    return variable.clamp(target)
+    return variable.clamp(variable.within_reach(target, before))
 
 
 def _matters(change: Change) -> bool:

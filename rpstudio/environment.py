@@ -20,17 +20,27 @@ def data_dir() -> Path:
     return folder
 
 
-def secret_key(folder: Path) -> str:
-    """The key that signs cookies and encrypts stored provider keys, made on first use."""
-    if named := os.environ.get("RPSTUDIO_SECRET_KEY"):
-        return named
+def secret_keys(folder: Path) -> list[str]:
+    """The key that signs cookies and encrypts stored provider keys, then any that came before it.
+
+    The file has one a line, and is made on first use. The environment's key goes before them all.
+    """
     path = folder / "secret-key"
     if not path.exists():
         # Linking is atomic and never replaces, so processes that start together agree on one key.
         with NamedTemporaryFile("w", dir=folder) as draft, suppress(FileExistsError):
             print(secrets.token_urlsafe(50), file=draft, flush=True)
             path.hardlink_to(draft.name)
-    return path.read_text().strip()
+    named = os.environ.get("RPSTUDIO_SECRET_KEY")
+    return [*([named] if named else []), *path.read_text().strip().splitlines()]
+
+
+def adopt_secret_keys(folder: Path, keys: list[str]) -> None:
+    """Put another site's keys first. This one's stay behind them, so nothing becomes unreadable."""
+    path = folder / "secret-key"
+    with NamedTemporaryFile("w", dir=folder, delete=False) as draft:
+        print(*dict.fromkeys([*keys, *path.read_text().strip().splitlines()]), sep="\n", file=draft)
+    Path(draft.name).replace(path)
 
 
 def assets_version() -> str:

@@ -14,7 +14,7 @@ from rpstudio.studio import themes
 django_stubs_ext.monkeypatch()
 
 DATA_DIR = environment.data_dir()
-SECRET_KEY = environment.secret_key(DATA_DIR)
+SECRET_KEY, *SECRET_KEY_FALLBACKS = environment.secret_keys(DATA_DIR)
 DEBUG = os.environ.get("RPSTUDIO_DEBUG") == "1"
 
 # Address
@@ -82,6 +82,7 @@ RPSTUDIO_PLUGINS = [
 ]
 
 MIDDLEWARE = [
+    "rpstudio.operations.middleware.observe",
     "django.middleware.security.SecurityMiddleware",
     "django.middleware.gzip.GZipMiddleware",
     "servestatic.middleware.ServeStaticMiddleware",
@@ -239,11 +240,33 @@ CONTENT_SECURITY_POLICY = {
 UNFOLD = themes.ADMIN
 STUDIO = themes.STUDIO
 
+# Operations
+
+METRICS_TOKEN = os.environ.get("RPSTUDIO_METRICS_TOKEN", "")
+TRACE_DAYS = int(os.environ.get("RPSTUDIO_TRACE_DAYS") or 14)
+
+_hosted = bool(os.environ.get("DATABASE_URL"))
+_log_format = os.environ.get("RPSTUDIO_LOG_FORMAT") or ("json" if _hosted else "plain")
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "formatters": {
+        "json": {"()": "rpstudio.operations.logs.JsonFormatter"},
+        "plain": {"()": "rpstudio.operations.logs.PlainFormatter"},
+        # Keeps every exception's message, which may quote a chat.
+        "debug": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"},
+    },
+    "handlers": {
+        "console": {
+            "class": "logging.StreamHandler",
+            "formatter": "debug" if DEBUG else _log_format,
+        }
+    },
     "root": {"handlers": ["console"], "level": "WARNING"},
-    "loggers": {"django.request": {"level": "ERROR"}},
+    "loggers": {
+        # Without the handlers that Django gives it, one of which mails whole requests.
+        "django": {"handlers": [], "level": "WARNING"},
+        "django.request": {"level": "ERROR"},
+        "rpstudio.requests": {"level": "INFO" if _log_format == "json" else "WARNING"},
+    },
 }

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable
 
+from asgiref.sync import sync_to_async
 from django.core.cache import cache
 from django.db import connection
 from django.http import HttpRequest, JsonResponse
@@ -12,14 +13,14 @@ logger = logging.getLogger(__name__)
 
 
 @never_cache
-def alive(request: HttpRequest) -> JsonResponse:
+async def alive(request: HttpRequest) -> JsonResponse:
     """Touches nothing, since restarting this process would not bring a database back."""
     return JsonResponse({"status": "ok"})
 
 
 @never_cache
-def ready(request: HttpRequest) -> JsonResponse:
-    checks = {"database": _passes(_ask_database), "cache": _passes(lambda: cache.get("ready"))}
+async def ready(request: HttpRequest) -> JsonResponse:
+    checks = {"database": await _passes(_ask_database), "cache": await _passes(_ask_cache)}
     return JsonResponse(checks, status=200 if all(checks.values()) else 503)
 
 
@@ -28,10 +29,14 @@ def _ask_database() -> None:
         cursor.execute("SELECT 1")
 
 
-def _passes(check: Callable[[], object]) -> bool:
+def _ask_cache() -> None:
+    cache.get("ready")
+
+
+async def _passes(check: Callable[[], None]) -> bool:
     try:
-        check()
+        await sync_to_async(check)()
     except Exception as error:
-        logger.warning("The site is not ready: %r", error)
+        logger.warning("The site is not ready: %s", error)
         return False
     return True

@@ -95,7 +95,9 @@ def _restore_from(archive: ZipFile, replace: bool) -> None:
     manifest, executor = json.loads(archive.read(MANIFEST)), MigrationExecutor(connection)
     migrations = [(app, name) for app, name in manifest["migrations"]]
     _check_target(executor, migrations, replace)
-    executor.migrate([key for key in migrations if key not in _applied(executor)])
+    pending = executor.migration_plan(executor.loader.graph.leaf_nodes())
+    plan = [step for step in pending if (step[0].app_label, step[0].name) in migrations]
+    executor.migrate(migrations, plan)
     models = _tables_after(executor, migrations)
     with transaction.atomic():
         names = [model._meta.db_table for model in models]

@@ -1,6 +1,7 @@
 from characters.models.groups import Casting, ChatGroup, GroupMount, SpeakerMode
 from characters.models.personas import MemoryBlock, Persona, PersonaMount, Picture, Preset
 from characters.models.shared import Mount, Playable, Rating, SiteScene
+from characters.models.uploads import Upload
 
 __all__ = [
     "Casting",
@@ -16,4 +17,5 @@ __all__ = [
     "Rating",
     "SiteScene",
     "SpeakerMode",
+    "Upload",
 ]

@@ -1,8 +1,12 @@
 from django.db import models
+from django.db.models import Exists, OuterRef, Q
 from django.utils.translation import gettext_lazy as _
 
-from characters.models.personas import Persona
-from characters.models.shared import Mount, Playable
+from characters.models.attachments import attach_in_order
+from characters.models.personas import Persona, Preset
+from characters.models.shared import Mount, Playable, rated_mature
+from chatsettings.models import ChatSetting
+from rpstudio.studio.models import USES
 
 
 class SpeakerMode(models.TextChoices):
@@ -27,9 +31,14 @@ class ChatGroup(Playable):
     )
     director_edits_state = models.BooleanField(_("the director may change state"), default=False)
 
-    class Meta:
+    class Meta(Playable.Meta):
         verbose_name = _("group")
         verbose_name_plural = _("groups")
+
+    @classmethod
+    def mature_ones(cls) -> Q:
+        mature_cast = Casting.objects.filter(rated_mature("persona__"), group=OuterRef("pk"))
+        return rated_mature() | Q(Exists(mature_cast), staff_rating="")
 
 
 class Casting(models.Model):
@@ -56,3 +65,10 @@ class GroupMount(Mount):
         constraints = [
             models.UniqueConstraint(fields=["group", "setting"], name="mounted_once_on_group")
         ]
+
+
+attach_in_order(ChatGroup, "cast", _("cast"), Casting, "group", "persona")
+attach_in_order(ChatGroup, "settings", _("chat settings"), GroupMount, "group", "setting")
+USES[Persona].append("groups")
+USES[Preset].append("personas__groups")
+USES[ChatSetting].append("groupmounts__group")

@@ -1,14 +1,20 @@
 from functools import lru_cache
 from pathlib import PurePath
+from typing import Any
 
 from django.core.validators import RegexValidator
 from django.db import models
+from django.db.models.signals import post_delete
+from django.dispatch import receiver
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
 from characters.core.presets import PresetText, parse_preset
-from characters.models.shared import Mount, Playable, picture_path
-from rpstudio.studio.models import Creation
+from characters.models.attachments import attach_in_order
+from characters.models.shared import Mount, Playable
+from characters.models.uploads import picture_path, set_aside, show_picture
+from chatsettings.models import ChatSetting
+from rpstudio.studio.models import USES, Content, Creation, Visibility
 
 _parsed = lru_cache(maxsize=256)(parse_preset)
 
@@ -17,6 +23,8 @@ class Preset(Creation):
     """The text that defines a character."""
 
     source = models.TextField(_("source"), blank=True)
+    #: It was made along with a persona, and goes when no persona uses it any more.
+    is_implicit = models.BooleanField(default=False, editable=False)
 
     class Meta:
         verbose_name = _("preset")
@@ -25,6 +33,11 @@ class Preset(Creation):
     @property
     def text(self) -> PresetText:
         return _parsed(self.source)
+
+    def adopt(self, content: Content) -> None:
+        self.is_implicit = False
+        super().adopt(content)
+        self.personas.update(is_approved=False)
 
 
 class Persona(Playable):
@@ -36,10 +49,78 @@ class Persona(Playable):
     #: Opening messages. A new chat shows the first, with the others as its variants.
     greetings = models.JSONField(_("greetings"), default=list, blank=True)
 
-    class Meta:
+    class Meta(Playable.Meta):
         verbose_name = _("persona")
         verbose_name_plural = _("personas")
         indexes = [models.Index(fields=["-created_at"], name="newest_personas")]
+
+    def content(self) -> Content:
+        pictures = self.pictures.order_by("pk").values("name", "image", "is_sticker")
+        return {
+            **super().content(),
+            "preset": str(self.preset_id or ""),
+            "source": self.preset.source if self.preset_id else "",
+            "pictures": list(pictures),
+            "memory_blocks": list(self.memory_blocks.values(*MemoryBlock.PARTS)),
+        }
+
+    def adopt(self, content: Content) -> None:
+        former = self.preset_id
+        self.preset = self._preset_for(content)
+        super().adopt(content)
+        _drop_if_unused(former)
+        self._adopt_pictures(content["pictures"])
+        self._adopt_memory_blocks(content["memory_blocks"])
+
+    def _preset_for(self, content: Content) -> Preset:
+        """Editing a persona never changes another, and it never depends on somebody else's row."""
+        own = Preset.objects.filter(owner=self.owner)
+        chosen = own.filter(pk=content["preset"] or None).first()
+        if chosen and chosen.source == content["source"] and not chosen.is_implicit:
+            return chosen
+        preset = own.filter(pk=self.preset_id, visibility=Visibility.PRIVATE).first()
+        if not (
+            preset
+            and (preset.is_implicit or preset == chosen)
+            and not preset.personas.exclude(pk=self.pk).exists()
+        ):
+            preset = Preset(owner=self.owner, is_implicit=True)
+        if preset.is_implicit:
+            preset.name = content["name"]
+        preset.source = content["source"]
+        preset.save()
+        return preset
+
+    def _adopt_pictures(self, wanted: list[dict[str, Any]]) -> None:
+        have = {picture.name: picture for picture in self.pictures.all()}
+        names = {each["name"] for each in wanted}
+        gone = [picture for name, picture in have.items() if name not in names]
+        for picture in gone:
+            set_aside(picture.image, self.owner)
+        for each in wanted:
+            picture = have.get(each["name"]) or Picture(persona=self, name=each["name"])
+            toggled = picture.is_sticker != each["is_sticker"]
+            picture.is_sticker = each["is_sticker"]
+            show_picture(picture, "image", each["image"], self.owner)
+            if toggled and picture.pk:
+                picture.save(update_fields=["is_sticker"])
+        self.pictures.filter(pk__in=[picture.pk for picture in gone]).delete()
+
+    def _adopt_memory_blocks(self, wanted: list[dict[str, Any]]) -> None:
+        blocks = [{part: each[part] for part in MemoryBlock.PARTS} for each in wanted]
+        if blocks != list(self.memory_blocks.values(*MemoryBlock.PARTS)):
+            self.memory_blocks.all().delete()
+            MemoryBlock.objects.bulk_create(MemoryBlock(persona=self, **each) for each in blocks)
+
+
+@receiver(post_delete, sender=Persona)
+def _persona_deleted(instance: Persona, **signal: Any) -> None:
+    _drop_if_unused(instance.preset_id)
+
+
+def _drop_if_unused(preset_id: object) -> None:
+    alone = Preset.objects.filter(is_implicit=True, visibility=Visibility.PRIVATE, personas=None)
+    alone.filter(pk=preset_id).delete()
 
 
 class PersonaMount(Mount):
@@ -75,6 +156,8 @@ class Picture(models.Model):
 class MemoryBlock(models.Model):
     """Something that the persona always has in mind, under the world-state engine."""
 
+    PARTS = ("label", "title", "description", "text")
+
     persona = models.ForeignKey(Persona, models.CASCADE, related_name="memory_blocks")
     label = models.CharField(
         _("label"),
@@ -93,3 +176,8 @@ class MemoryBlock(models.Model):
 
     def __str__(self) -> str:
         return self.title or self.label
+
+
+attach_in_order(Persona, "settings", _("chat settings"), PersonaMount, "persona", "setting")
+USES[Preset].append("personas")
+USES[ChatSetting].append("personamounts__persona")

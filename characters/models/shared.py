@@ -1,24 +1,49 @@
 """What personas and groups have in common."""
 
 from pathlib import PurePath
-from uuid import uuid4
+from typing import Any, Self
 
 from django.db import models
+from django.db.models import Exists, Q
 from django.urls import reverse
+from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from characters.models.attachments import ATTACHMENTS
+from characters.models.uploads import picture_path, show_picture
 from chatsettings.models import ChatSetting
-from rpstudio.studio.models import Creation
-
-
-def picture_path(row: models.Model, filename: str) -> str:
-    """A new name for every upload, so that a browser may keep a picture for good."""
-    return f"pictures/{uuid4().hex}{PurePath(filename).suffix.lower()}"
+from rpstudio.accounts.models import SitePolicy, User
+from rpstudio.studio.models import Content, Creation, CreationQuerySet, Visibility
 
 
 class Rating(models.TextChoices):
     GENERAL = "general", _("General")
     MATURE = "mature", _("Mature")
+
+
+def rated_mature(prefix: str = "") -> Q:
+    """The staff's rating counts where they have given one, and else the creator's."""
+    own, staff = f"{prefix}rating", f"{prefix}staff_rating"
+    return Q(**{staff: Rating.MATURE}) | Q(**{staff: "", own: Rating.MATURE})
+
+
+class PlayableQuerySet(CreationQuerySet[Any]):
+    def open_to(self, user: User) -> Self:
+        return super().open_to(user).filter(taken_down_at=None)
+
+    def listed_for(self, user: User) -> Self:
+        return self.filter(Q(owner=user) | self._on_show(user), taken_down_at=None, trial_of=None)
+
+    def reusable_by(self, user: User) -> Self:
+        return self.filter(Q(owner=user) | self._on_show(user) & Q(allow_reuse=True), trial_of=None)
+
+    def _on_show(self, user: User) -> Q:
+        suitable = ~self.model.mature_ones()
+        if user.age_confirmed_at:
+            suitable |= Q(Exists(SitePolicy.objects.filter(allow_mature=True)))
+        reviewed = Q(is_approved=True) | Q(owner=None)
+        reviewed |= ~Q(Exists(SitePolicy.objects.filter(require_review=True)))
+        return Q(visibility=Visibility.PUBLIC) & suitable & reviewed
 
 
 class Playable(Creation):
@@ -40,8 +65,29 @@ class Playable(Creation):
     )
     scene = models.JSONField(_("behaviour"), default=dict, blank=True)
 
+    staff_rating = models.CharField(
+        _("staff's rating"), max_length=10, choices=Rating, blank=True, editable=False
+    )
+    #: It counts where the site reviews before listing, and lapses with each published change.
+    is_approved = models.BooleanField(_("approved"), default=False, editable=False)
+    taken_down_at = models.DateTimeField(_("taken down"), null=True, editable=False)
+    takedown_reason = models.TextField(_("reason"), blank=True, editable=False)
+    #: Set on the hidden copy in which a creator chats with a draft.
+    trial_of = models.OneToOneField(
+        "self", models.CASCADE, null=True, editable=False, related_name="+"
+    )
+
+    objects = PlayableQuerySet.as_manager()  # type: ignore[assignment,misc]
+
     class Meta:
         abstract = True
+        constraints = [
+            models.CheckConstraint(
+                condition=Q(taken_down_at=None) | Q(visibility=Visibility.PRIVATE),
+                name="%(class)s_stays_down",
+                violation_error_message=_("Staff took this down, so it cannot be shared again."),
+            )
+        ]
 
     def get_absolute_url(self) -> str:
         return reverse(f"characters:{self._meta.model_name}", args=[self.pk])
@@ -56,6 +102,55 @@ class Playable(Creation):
     @property
     def tag_list(self) -> list[str]:
         return [tag.strip() for tag in self.tags.replace("，", ",").split(",") if tag.strip()]
+
+    # The public gallery
+
+    @classmethod
+    def mature_ones(cls) -> Q:
+        return rated_mature()
+
+    @property
+    def is_mature(self) -> bool:
+        return type(self).objects.filter(self.mature_ones(), pk=self.pk).exists()
+
+    @property
+    def is_taken_down(self) -> bool:
+        return self.taken_down_at is not None
+
+    def take_down(self, reason: str = "") -> None:
+        """It stops speaking. Neither it nor a copy can be shared until staff `reinstate` it."""
+        self._set_standing(
+            taken_down_at=timezone.now(),
+            takedown_reason=reason,
+            visibility=Visibility.PRIVATE,
+            is_approved=False,
+        )
+
+    def reinstate(self) -> None:
+        """It stays private until its creator shares it again."""
+        self._set_standing(taken_down_at=None, takedown_reason="")
+
+    def _set_standing(self, **values: Any) -> None:
+        for name, value in values.items():
+            setattr(self, name, value)
+        self.save(update_fields=list(values))
+
+    # The studio
+
+    def content(self) -> Content:
+        attached = {key: each.ids(self) for key, each in ATTACHMENTS[type(self)].items()}
+        return {**super().content(), "picture": self.avatar.name or "", **attached}
+
+    def adopt(self, content: Content) -> None:
+        self.is_approved = False
+        super().adopt(content)
+        show_picture(self, "avatar", content["picture"], self.owner)
+        for key, attachment in ATTACHMENTS[type(self)].items():
+            attachment.replace(self, content[key])
+
+    def blank_copy(self, owner: User) -> Self:
+        kept = ("staff_rating", "taken_down_at", "takedown_reason")
+        return type(self)(owner=owner, **{name: getattr(self, name) for name in kept})
 
 
 class Mount(models.Model):

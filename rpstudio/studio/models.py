@@ -92,15 +92,15 @@ class Creation(models.Model):
     def __str__(self) -> str:
         return self.name
 
-    def is_reusable_by(self, user_id: int) -> bool:
-        shared = self.visibility == Visibility.PUBLIC and self.allow_reuse
-        return shared or self.owner_id == user_id
-
     def save(self, **options: Any) -> None:
         self.revision += 1
         if options.get("update_fields"):
             options["update_fields"] = {*options["update_fields"], "revision", "updated_at"}
         super().save(**options)
+
+    def is_reusable_by(self, user_id: int) -> bool:
+        shared = self.visibility == Visibility.PUBLIC and self.allow_reuse
+        return shared or self.owner_id == user_id
 
     @property
     def is_shared(self) -> bool:

@@ -43,14 +43,14 @@ class RowsField(forms.Field):
         self,
         form: type[forms.Form],
         *,
-        add: str | Promise = _("Add"),
+        add: str | Promise = "",
         plain: bool = False,
         unique: str | None = None,
         most: int = 200,
         **kwargs: Any,
     ) -> None:
         super().__init__(**{"required": False, **kwargs})
-        self.form, self.add, self.unique, self.most = form, add, unique, most
+        self.form, self.add, self.unique, self.most = form, add or _("Add"), unique, most
         self.only = next(iter(form.base_fields)) if plain else None
         self.form_kwargs: dict[str, Any] = {}
         self.widget.field = self

@@ -72,7 +72,7 @@ class Capabilities(Options):
     plugins: dict[str, bool] = option(
         {},
         _("Plugins"),
-        _("Switch this site's own plugins on or off by name. Each is on unless listed."),
+        _("The names of this site's own plugins that are switched off. The others are on."),
         max_length=100,
     )
     debug_stream: Switch = option(

@@ -1,0 +1,56 @@
+"""What may be stored as a picture."""
+
+from io import BytesIO
+from uuid import uuid4
+
+from django.core.files.base import ContentFile, File
+from PIL import Image, ImageOps
+
+from rpstudio.problems import Problem, Refused
+from rpstudio.problems import gettext_noop as _
+
+FORMATS = ("PNG", "JPEG", "WEBP", "GIF", "AVIF")
+MOST_MEGABYTES = 25
+MOST_MEGAPIXELS = 64
+#: A still picture is scaled down to fit a square of this side.
+SIDE = 1024
+#: A moving one is kept as it is, so it must be small already.
+MOVING_MEGABYTES = 5
+
+
+def clean_picture(file: "File[bytes]") -> "ContentFile[bytes]":
+    """A WebP that holds the pixels alone: no place, camera or embedded card goes with it."""
+    if file.size > MOST_MEGABYTES << 20:
+        raise _too_large()
+    try:
+        with Image.open(file, formats=FORMATS) as image:
+            if image.width * image.height > MOST_MEGAPIXELS * 1_000_000:
+                raise _too_large()
+            # A phone's JPEG can hold several frames, and does not move.
+            if getattr(image, "is_animated", False) and image.format != "MPO":
+                return _moving(file, image)
+            image.thumbnail((SIDE, SIDE))
+            upright, encoded = ImageOps.exif_transpose(image), BytesIO()
+            upright.convert("RGBA").save(encoded, "WEBP", quality=88)
+    except Image.DecompressionBombError:
+        raise _too_large() from None
+    except (OSError, ValueError, SyntaxError):
+        wording = _("This file is not a whole PNG, JPEG, WebP, GIF or AVIF picture.")
+        raise Refused(Problem("picture.unreadable", wording)) from None
+    return ContentFile(encoded.getvalue(), f"{uuid4().hex}.webp")
+
+
+def _moving(file: "File[bytes]", image: Image.Image) -> "ContentFile[bytes]":
+    if file.size > MOVING_MEGABYTES << 20 or max(image.size) > 2 * SIDE:
+        wording = _("A moving picture can have %(megabytes)s MB, and %(side)s pixels on a side.")
+        blanks = {"megabytes": MOVING_MEGABYTES, "side": 2 * SIDE}
+        raise Refused(Problem("picture.too-large", wording, blanks))
+    image.load()
+    file.seek(0)
+    return ContentFile(file.read(), f"{uuid4().hex}.{str(image.format).lower()}")
+
+
+def _too_large() -> Refused:
+    wording = _("A picture can have %(megabytes)s MB and %(megapixels)s megapixels at most.")
+    blanks = {"megabytes": MOST_MEGABYTES, "megapixels": MOST_MEGAPIXELS}
+    return Refused(Problem("picture.too-large", wording, blanks))

@@ -1,0 +1,144 @@
+"""A form for one layer of a scene. It needs no script, so it suits any page."""
+
+from collections.abc import Callable, Iterator, Mapping
+from itertools import groupby
+from typing import Any, NamedTuple
+
+from django import forms
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from characters.core.frontmatter.fields import COMMAS
+from characters.core.scenes import OPTIONS, Layer, Option, Origin, check_overrides, origins, patched
+from rpstudio.problems import Refused
+
+SOURCES = {
+    None: _("the default"),
+    "site": _("the site"),
+    "persona": _("the persona"),
+    "group": _("the group"),
+}
+SWITCH = {"true": _("On"), "false": _("Off")}
+
+
+class Row(NamedTuple):
+    field: forms.BoundField
+    #: What applies while the field is left empty, and where that comes from.
+    inherited: str
+    source: str
+    is_set: bool
+
+
+class Section(NamedTuple):
+    title: str
+    rows: list[Row]
+
+    @property
+    def set_here(self) -> int:
+        return sum(row.is_set for row in self.rows)
+
+    @property
+    def has_errors(self) -> bool:
+        return any(row.field.errors for row in self.rows)
+
+
+def shared_options(option: Option) -> bool:
+    return not option.personal
+
+
+class SceneForm(forms.Form):
+    """Edits `layer`, which lies on those `beneath` it. An empty field inherits.
+
+    Options that `offers` turns down are not shown, and keep what the layer says of them.
+    Show it with the template characters/scene_form.html, and read `cleaned_layer`.
+    """
+
+    use_required_attribute = False
+    cleaned_layer: dict[str, Any]
+
+    def __init__(
+        self,
+        data: Any = None,
+        *,
+        layer: Layer | None,
+        beneath: Mapping[str, Layer | None],
+        offers: Callable[[Option], bool] = shared_options,
+        prefix: str = "scene",
+    ) -> None:
+        super().__init__(data, prefix=prefix)
+        self.layer, self.beneath = layer, beneath
+        self.inherited = origins({**beneath, "here": None})
+        self.own = {
+            path: origin.value
+            for path, origin in origins({**beneath, "here": layer}).items()
+            if origin.layer == "here"
+        }
+        for path, option in OPTIONS.items():
+            if offers(option):
+                self.fields[path] = _field_for(option, self.inherited[path])
+                self.initial[path] = _typed(option, self.own[path]) if path in self.own else None
+
+    def clean(self) -> None:
+        changes = {path: self.cleaned_data.get(path) for path in self.changed_data}
+        if "plugins" in changes:
+            changes["plugins"] = self._switches(changes["plugins"] or "")
+        try:
+            self.cleaned_layer = check_overrides(
+                patched(self.layer, changes), self.beneath.values()
+            )
+        except Refused as refusal:
+            for problem in refusal.problems:
+                field = problem.path if problem.path in self.fields else None
+                self.add_error(field, problem.message(gettext))
+
+    def _switches(self, names: str) -> dict[str, bool | None]:
+        were_off = {name: None for name, on in self.own.get("plugins", {}).items() if not on}
+        return were_off | {name.strip(): False for name in COMMAS.split(names) if name.strip()}
+
+    def sections(self) -> Iterator[Section]:
+        for title, paths in groupby(self.fields, lambda path: OPTIONS[path].section):
+            yield Section(gettext(title), [self._row(path) for path in paths])
+
+    def _row(self, path: str) -> Row:
+        field, origin = self[path], self.inherited[path]
+        inherited = worded(OPTIONS[path], origin.value)
+        return Row(field, inherited, str(SOURCES[origin.layer]), field.value() not in (None, ""))
+
+
+def worded(option: Option, value: Any) -> str:
+    typed = _typed(option, value)
+    if option.type == "boolean":
+        return str(SWITCH[typed])
+    if option.type == "choice":
+        return gettext(option.choices[typed])
+    return gettext("not set") if typed in (None, "") else str(typed)
+
+
+def _typed(option: Option, value: Any) -> Any:
+    if option.type == "boolean":
+        return "true" if value else "false"
+    if option.type == "switches":
+        return ", ".join(name for name, on in value.items() if not on)
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+def _field_for(option: Option, inherited: Origin) -> forms.Field:
+    common: Any = {
+        "label": gettext(option.title),
+        "help_text": gettext(option.help),
+        "required": False,
+    }
+    shown = worded(option, inherited.value)
+    if option.type in ("boolean", "choice"):
+        named = {value: gettext(label) for value, label in option.choices.items()} or SWITCH
+        choices = {"": gettext("Inherit (%(value)s)") % {"value": shown}, **named}
+        coerce = str if option.choices else "true".__eq__
+        return forms.TypedChoiceField(choices=choices, coerce=coerce, empty_value=None, **common)
+    field: forms.Field
+    if option.type in ("integer", "number"):
+        kind: Any = forms.IntegerField if option.type == "integer" else forms.FloatField
+        field = kind(min_value=option.minimum, max_value=option.maximum, **common)
+    else:
+        field = forms.CharField(empty_value=None, **common)
+    field.widget.attrs["placeholder"] = shown
+    return field

@@ -77,6 +77,7 @@ RPSTUDIO_PLUGINS = [
     "sessions.status.plugin.StatusPlugin",
     "sessions.memory.plugin.MemoryPlugin",
     "sessions.recall.plugin.RecallPlugin",
+    "sessions.recall.plugin.KnowledgePlugin",
     "sessions.tools.plugin.ToolsPlugin",
     *os.environ.get("RPSTUDIO_PLUGINS", "").split(),
 ]
@@ -123,8 +124,14 @@ TEMPLATES = [
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 DATABASES: dict[str, Any]
 if os.environ.get("DATABASE_URL"):
-    DATABASES = {"default": dj_database_url.config(conn_health_checks=True)}
-    DATABASES["default"].setdefault("OPTIONS", {})["pool"] = {"min_size": 2, "max_size": 20}
+    DATABASES = {"default": dj_database_url.config(engine="rpstudio.operations.postgresql")}
+    DATABASES["default"].setdefault("OPTIONS", {})["pool"] = {
+        "min_size": 2,
+        "max_size": int(os.environ.get("RPSTUDIO_DATABASE_CONNECTIONS") or 20),
+        "timeout": 15,
+        # The pause between tries doubles until this is over, and then starts small again.
+        "reconnect_timeout": 8,
+    }
 else:
     DATABASES = {
         "default": {
@@ -151,9 +158,19 @@ if REDIS_URL:
         }
     }
     CACHES = {
-        "default": {"BACKEND": "django.core.cache.backends.redis.RedisCache", "LOCATION": REDIS_URL}
+        "default": {
+            "BACKEND": "django.core.cache.backends.redis.RedisCache",
+            "LOCATION": REDIS_URL,
+            "OPTIONS": {
+                "pool_class": "rpstudio.operations.redis.SharedPool",
+                "socket_timeout": 1,
+                "socket_connect_timeout": 1,
+                "max_connections": 1000,
+            },
+        }
     }
     CELERY_BROKER_URL = REDIS_URL
+    CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 else:
     CHANNEL_LAYERS = {"default": {"BACKEND": "rpstudio.realtime.OneProcessLayer"}}
     CACHES = {
@@ -167,7 +184,7 @@ else:
     CELERY_BROKER_TRANSPORT_OPTIONS = {"polling_interval": 0.02}
 
 CELERY_TASK_IGNORE_RESULT = True
-CELERY_WORKER_HIJACK_ROOT_LOGGER = False
+CELERY_WORKER_HIJACK_ROOT_LOGGER = CELERY_WORKER_REDIRECT_STDOUTS = False
 CELERY_BEAT_SCHEDULER = "django_celery_beat.schedulers:DatabaseScheduler"
 
 # Accounts
@@ -222,6 +239,8 @@ SERVESTATIC_USE_FINDERS = True
 SERVESTATIC_USE_MANIFEST = False
 SERVESTATIC_MAX_AGE = 0 if DEBUG else 365 * 24 * 3600
 MEDIA_ROOT = DATA_DIR / "uploads"
+# An editor posts a whole lorebook as one field.
+DATA_UPLOAD_MAX_MEMORY_SIZE = 32 * 1024 * 1024
 
 CONTENT_SECURITY_POLICY = {
     # The admin theme and the API page run inline script. Neither shows chat text as HTML.

@@ -21,10 +21,6 @@ import pytest
 import redis
 
 
-class Missing(Exception):
-    pass
-
-
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as listener:
         return listener.getsockname()[1]
@@ -47,7 +43,8 @@ def program(name, package):
     beside = sorted(map(str, Path("/usr/lib/postgresql").glob("*/bin")), reverse=True)
     if found := shutil.which(name, path=os.pathsep.join([os.environ["PATH"], *beside])):
         return found
-    raise Missing(f"{name} is not installed. Debian's package is {package}.")
+    give_up = pytest.fail if os.environ.get("CI") else pytest.skip
+    return give_up(f"{name} is not installed. Debian's package is {package}.")
 
 
 class Service:
@@ -140,23 +137,16 @@ class Redis(Service):
             return client.ping()
 
 
-def _running(kind):
-    try:
-        service = kind()
-    except Missing as missing:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(str(missing))
-    with service:
-        yield service
-
-
 @pytest.fixture(scope="module")
 def postgresql():
-    yield from _running(PostgreSQL)
+    with PostgreSQL() as server:
+        yield server
 
 
 @pytest.fixture(scope="module")
 def redis_server():
-    yield from _running(Redis)
+    with Redis() as server:
+        yield server
 
 
 if __name__ == "__main__":

@@ -15,6 +15,7 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 from django.conf import settings
 from django.core.management import call_command
 from django.core.management.color import no_style
+from django.core.management.sql import emit_post_migrate_signal
 from django.db import DatabaseError, connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 from django.db.models import Model
@@ -97,7 +98,9 @@ def _restore_from(archive: ZipFile, replace: bool) -> None:
     _check_target(executor, migrations, replace)
     pending = executor.migration_plan(executor.loader.graph.leaf_nodes())
     plan = [step for step in pending if (step[0].app_label, step[0].name) in migrations]
-    executor.migrate(migrations, plan)
+    state = executor.migrate(migrations, plan)
+    # This makes the triggers that fill the search indexes as the rows go in.
+    emit_post_migrate_signal(0, False, connection.alias, apps=state.apps, plan=plan)
     models = _tables_after(executor, migrations)
     with transaction.atomic():
         names = [model._meta.db_table for model in models]

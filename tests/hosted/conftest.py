@@ -1,0 +1,1 @@
+from tests.services import postgresql, redis_server  # noqa: F401

@@ -1,0 +1,160 @@
+"""What a moderator can do. Each measure reaches open chats at once, and leaves an audit record."""
+
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+
+from django.core.exceptions import PermissionDenied
+from django.db import transaction
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from characters.models import ChatGroup, Persona
+from rpstudio.accounts.models import User
+from rpstudio.studio import publishing
+from sessions.editing import erase
+from sessions.ledger.notices import tell
+from sessions.models import Mute, Session, Turn
+from sessions.moderation.models import AuditRecord, Report
+from sessions.speaking import waking
+from sessions.stage import Stage
+from sessions.turns.queue import cancel, restart_running
+
+Action = AuditRecord.Action
+
+#: A page that is in view refreshes `last_opened_at` well within this. Others catch up when shown.
+_IN_VIEW = timedelta(hours=1)
+
+
+def record(
+    moderator: User,
+    action: Action,
+    subject: object,
+    session: Session | None = None,
+    until: datetime | None = None,
+) -> None:
+    AuditRecord.objects.create(
+        moderator=moderator.username,
+        action=action,
+        subject=f"{subject} ({subject.pk})" if isinstance(subject, Persona | ChatGroup) else subject,
+        chat=f"{session} ({session.pk})" if session else "",
+        until=until,
+    )
+
+
+# Mutes
+
+
+@transaction.atomic
+def impose(moderator: User, mute: Mute, span: timedelta) -> None:
+    mute.cause, mute.imposed_by = Mute.Cause.STAFF, moderator
+    _end_at(moderator, Action.MUTED, mute, timezone.now() + span)
+
+
+@transaction.atomic
+def extend(moderator: User, mute: Mute, span: timedelta) -> None:
+    """It is staff's from then on, so members can no longer lift it."""
+    mute.cause, mute.imposed_by = Mute.Cause.STAFF, moderator
+    _end_at(moderator, Action.EXTENDED, mute, max(mute.until, timezone.now()) + span)
+
+
+@transaction.atomic
+def lift(moderator: User, mute: Mute) -> None:
+    if mute.until > (now := timezone.now()):
+        _end_at(moderator, Action.LIFTED, mute, now)
+
+
+def _end_at(moderator: User, action: Action, mute: Mute, until: datetime) -> None:
+    if mute.person:
+        _require_rank(moderator, mute.person)
+    mute.until = until
+    mute.save()
+    record(moderator, action, mute.persona or mute.person, mute.session, until)
+    if mute.session_id:
+        chats = Session.objects.filter(pk=mute.session_id)
+    else:
+        chats = _live(
+            Q(seats__persona=mute.persona) if mute.persona else Q(members__user=mute.person)
+        )
+    for stage in _each(chats):
+        with stage.changing():
+            waking.silence_muted(stage)
+
+
+# Accounts
+
+
+@transaction.atomic
+def set_suspended(moderator: User, user_id: int, suspended: bool) -> None:
+    user = User.objects.get(pk=user_id)
+    _require_rank(moderator, user)
+    if user.is_active != suspended:
+        return
+    for stage in _each(_live(Q(host=user)) if suspended else Session.objects.none()):
+        with stage.changing():
+            cancel(stage, stage.turns)
+    user.is_active = not suspended
+    user.save(update_fields=["is_active"])
+    record(moderator, Action.SUSPENDED if suspended else Action.REINSTATED, user)
+
+
+def _require_rank(moderator: User, user: User) -> None:
+    is_staff = user.is_staff or user.is_superuser
+    if user.pk == moderator.pk or (is_staff and not moderator.is_superuser):
+        raise PermissionDenied(_("You cannot moderate yourself, and only an owner moderates staff."))
+
+
+# Content
+
+
+def remove_message(moderator: User, session: Session, seq: int) -> None:
+    stage = Stage(session)
+    with stage.changing():
+        for message in session.entries.filter(seq=seq, erased=False):
+            erase(stage, message)
+            restart_running(stage)
+            tell(stage, "moderated")
+            record(moderator, Action.REMOVED, message, session)
+        uphold(moderator, Report.objects.filter(session=session, seq=seq))
+
+
+@transaction.atomic
+def take_down(moderator: User, creation: Persona | ChatGroup) -> None:
+    publishing.take_down(creation)
+    record(moderator, Action.TOOK_DOWN, creation)
+    if isinstance(creation, Persona):
+        chats, reports = Q(seats__persona=creation), Q(persona=creation, seq=None)
+    else:
+        chats, reports = Q(group=creation), Q(group=creation)
+    uphold(moderator, Report.objects.filter(reports))
+    for stage in _each(_live(chats)):
+        with stage.changing():
+            cancel(stage, (t for t in stage.turns if t.seat_id and not stage.seat_for(t.seat_id)))
+
+
+# Reports
+
+
+def uphold(moderator: User, reports: QuerySet[Report]) -> None:
+    reports.exclude(status=Report.Status.UPHELD).update(
+        status=Report.Status.UPHELD, closed_by=moderator
+    )
+
+
+@transaction.atomic
+def dismiss(moderator: User, report: Report) -> None:
+    waiting = Report.objects.filter(pk=report.pk, status=Report.Status.OPEN)
+    if waiting.update(status=Report.Status.DISMISSED, closed_by=moderator):
+        record(moderator, Action.DISMISSED, f"{report.subject} (#{report.pk})", report.session)
+
+
+def _live(which: Q) -> QuerySet[Session]:
+    """Those of the chats that somebody may be looking at, or in which a reply is on its way."""
+    at_work = Turn.objects.unfinished().values("session")
+    in_view = Q(last_opened_at__gt=timezone.now() - _IN_VIEW)
+    return Session.objects.filter(which, in_view | Q(pk__in=at_work)).distinct()
+
+
+def _each(sessions: QuerySet[Session]) -> Iterator[Stage]:
+    # One order for everybody, so that two moderators never wait for each other's locks.
+    return map(Stage, sessions.order_by("pk"))

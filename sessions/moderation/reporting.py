@@ -1,0 +1,89 @@
+"""Drafts of reports. Each holds its snapshot, and is saved once its reporter has said why."""
+
+from base64 import b64encode
+from collections.abc import Iterable
+from io import BytesIO
+
+from PIL import Image
+
+from characters.models import ChatGroup, Persona
+from rpstudio.accounts.models import User
+from rpstudio.accounts.rates import throttle
+from sessions.access import Visit
+from sessions.ledger.reading import Reader, view
+from sessions.models import Entry, Member
+from sessions.moderation.models import Report
+from sessions.speaking.core.judging import as_script
+
+#: How many messages a report carries besides its subject.
+CONTEXT_MESSAGES = 10
+
+
+def about_message(chat: Visit, entry_id: int) -> Report:
+    message = chat.message(entry_id)
+    seat = next((seat for seat in chat.seats if seat.pk == message.seat_id), None)
+    seen = view(chat, message, Reader.person(chat.member)).safe_text
+    earlier = chat.session.entries.messages().filter(seq__lt=message.seq).order_by("-seq")
+    return Report(
+        kind=Report.Kind.MESSAGE,
+        subject=message.sender,
+        # Rules may have made it read otherwise than it was written.
+        snapshot=_paragraphs(*dict.fromkeys([seen, message.text])),
+        context=_as_seen(chat, earlier[:CONTEXT_MESSAGES]),
+        session=chat.session,
+        seq=message.seq,
+        persona=seat.persona if seat else None,
+        accused=message.author,
+    )
+
+
+def about_person(chat: Visit, member: Member) -> Report:
+    written = chat.session.entries.messages().filter(author=member.user).order_by("-seq")
+    description = member.identity.description if member.identity else ""
+    return Report(
+        kind=Report.Kind.PERSON,
+        subject=member.name,
+        snapshot=_paragraphs(f"{member.name} ({member.user.username})", description),
+        context=_as_seen(chat, written[:CONTEXT_MESSAGES]),
+        session=chat.session,
+        accused=member.user,
+    )
+
+
+def about_creation(creation: Persona | ChatGroup) -> Report:
+    report = Report(subject=creation.name, picture=_thumbnail(creation), accused=creation.owner)
+    if isinstance(creation, Persona):
+        report.kind, report.persona = Report.Kind.PERSONA, creation
+        texts = [*creation.greetings, creation.preset.source]
+    else:
+        report.kind, report.group = Report.Kind.GROUP, creation
+        texts = [creation.opening, creation.prompt, creation.director_prompt]
+    shown = (creation.name, creation.tagline, creation.tags, creation.about)
+    report.snapshot = _paragraphs(*shown, *texts)
+    return report
+
+
+def file_report(reporter: User, report: Report) -> None:
+    throttle(reporter, "report")
+    report.reporter = reporter
+    report.save()
+
+
+def _as_seen(chat: Visit, newest_first: Iterable[Entry]) -> str:
+    reader = Reader.person(chat.member)
+    said = [(each.sender, view(chat, each, reader).safe_text) for each in newest_first]
+    return as_script((sender, text) for sender, text in reversed(said) if text)
+
+
+def _paragraphs(*texts: str) -> str:
+    return "\n\n".join(filter(None, texts))
+
+
+def _thumbnail(creation: Persona | ChatGroup) -> str:
+    if not creation.avatar:
+        return ""
+    copy = BytesIO()
+    with creation.avatar.open("rb") as file, Image.open(file) as picture:
+        picture.thumbnail((320, 320))
+        picture.save(copy, "WEBP")
+    return f"data:image/webp;base64,{b64encode(copy.getvalue()).decode()}"

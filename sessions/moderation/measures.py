@@ -11,7 +11,6 @@ from django.utils.translation import gettext as _
 
 from characters.models import ChatGroup, Persona
 from rpstudio.accounts.models import User
-from rpstudio.studio import publishing
 from sessions.editing import erase
 from sessions.ledger.notices import tell
 from sessions.models import Mute, Session, Turn
@@ -36,7 +35,9 @@ def record(
     AuditRecord.objects.create(
         moderator=moderator.username,
         action=action,
-        subject=f"{subject} ({subject.pk})" if isinstance(subject, Persona | ChatGroup) else subject,
+        subject=f"{subject} ({subject.pk})"
+        if isinstance(subject, Persona | ChatGroup)
+        else subject,
         chat=f"{session} ({session.pk})" if session else "",
         until=until,
     )
@@ -101,7 +102,9 @@ def set_suspended(moderator: User, user_id: int, suspended: bool) -> None:
 def _require_rank(moderator: User, user: User) -> None:
     is_staff = user.is_staff or user.is_superuser
     if user.pk == moderator.pk or (is_staff and not moderator.is_superuser):
-        raise PermissionDenied(_("You cannot moderate yourself, and only an owner moderates staff."))
+        raise PermissionDenied(
+            _("You cannot moderate yourself, and only an owner moderates staff.")
+        )
 
 
 # Content
@@ -119,8 +122,8 @@ def remove_message(moderator: User, session: Session, seq: int) -> None:
 
 
 @transaction.atomic
-def take_down(moderator: User, creation: Persona | ChatGroup) -> None:
-    publishing.take_down(creation)
+def take_down(moderator: User, creation: Persona | ChatGroup, reason: str) -> None:
+    creation.take_down(reason)
     record(moderator, Action.TOOK_DOWN, creation)
     if isinstance(creation, Persona):
         chats, reports = Q(seats__persona=creation), Q(persona=creation, seq=None)

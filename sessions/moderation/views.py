@@ -17,7 +17,9 @@ from sessions.moderation.models import Report
 
 class ReportForm(forms.ModelForm[Report]):
     reason = forms.ChoiceField(
-        label=gettext_lazy("What is wrong?"), choices=Report.Reason.choices, widget=forms.RadioSelect
+        label=gettext_lazy("What is wrong?"),
+        choices=Report.Reason.choices,
+        widget=forms.RadioSelect,
     )
 
     class Meta:

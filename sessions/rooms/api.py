@@ -10,7 +10,7 @@ from characters.models import Casting, ChatGroup, GroupMount, Persona, SpeakerMo
 from chatsettings.models import ChatSetting
 from rpstudio.accounts.auth import UserRequest
 from rpstudio.studio.models import Creation, CreationQuerySet
-from sessions.posting import storable
+from sessions.ledger.writing import storable
 from sessions.rooms.cast import MOST_CHARACTERS
 
 C = TypeVar("C", bound=Creation)

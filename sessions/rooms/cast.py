@@ -46,8 +46,10 @@ def newcomers(chat: Visit) -> QuerySet[Persona]:
 
 def may_replace(chat: Visit) -> bool:
     """A persona's rules leave with it, and whatever they hid in old messages would show."""
-    own_secrets = not chat.session.is_room and chat.may_read_settings(chat.user.pk)
-    return not chat.session.speaker_mode and (own_secrets or not chat.mounts)
+    is_own_business = chat.is_private or not chat.settings
+    return (
+        not chat.session.speaker_mode and is_own_business and chat.may_read_settings(chat.user.pk)
+    )
 
 
 def bring_in(chat: Visit, persona: Persona) -> None:

@@ -46,7 +46,7 @@ def _start_afresh(chat: Visit) -> Visit:
         raise Refused(Problem("speaker.none", gettext_noop("No character here can speak now.")))
     subject = chat.session.group or chat.cast[0].persona
     assert subject
-    return start_session(chat.user, subject)
+    return start_session(chat.user, subject, is_room=True)
 
 
 def _open(stage: Stage) -> None:

@@ -12,7 +12,7 @@ from sessions.access import Visit
 from sessions.editing import erase
 from sessions.ledger.notices import tell
 from sessions.models import Entry, Member, Session
-from sessions.options import delete_session
+from sessions.options import end_session
 from sessions.rooms.models import RoomLink, new_secret
 from sessions.speaking import waking
 from sessions.stage import Stage
@@ -81,9 +81,9 @@ def _leave_every_room(user: User, **details: Any) -> None:
             for message in session.entries.filter(author=user, kind=Entry.Kind.MESSAGE):
                 erase(stage, message)
     for session in rooms.filter(members__user=user):
-        chat = Visit(session, user)
-        if len(chat.members) == 1 and user.is_active:
-            delete_session(chat)
-        elif len(chat.members) > 1 and (member := chat.member_for(user.pk)):
-            with chat.changing():
-                _see_out(chat, member, "left")
+        stage = Stage(session)
+        if len(stage.members) == 1:
+            end_session(stage)
+        elif member := stage.member_for(user.pk):
+            with stage.changing():
+                _see_out(stage, member, "left")

@@ -32,7 +32,7 @@ def mute(chat: Visit, seat_id: int) -> None:
 
 def unmute(chat: Visit, mute_id: int) -> None:
     with chat.changing():
-        _require_voice(chat)
+        chat.require_voice()
         muting = get_object_or_404(Mute, pk=mute_id, pk__in=[each.pk for each in chat.mutes])
         if muting.cause == Mute.Cause.STAFF:
             raise PermissionDenied(_("Only staff can lift a mute that staff set."))
@@ -53,13 +53,8 @@ def why_silent(stage: Stage, seat: Seat) -> core.Reason:
 
 
 def _seat(chat: Visit, seat_id: int) -> Seat:
-    _require_voice(chat)
+    chat.require_voice()
     seat = chat.seat_for(seat_id)
     if seat is None:
         raise Http404
     return seat
-
-
-def _require_voice(chat: Visit) -> None:
-    if chat.muted_until(chat.member.user):
-        raise PermissionDenied(_("A moderator has muted you here for now."))

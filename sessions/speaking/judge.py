@@ -5,7 +5,6 @@ from functools import partial
 from rpstudio.llm.client import complete_now
 from rpstudio.llm.core.calls import Purpose, Request
 from rpstudio.llm.core.errors import ModelError
-from rpstudio.llm.routing import route_for
 from sessions.context.transcript import transcript
 from sessions.ledger.reading import Reader
 from sessions.models import Entry, Seat, Session
@@ -42,7 +41,7 @@ def _ask(stage: Stage, seat: Seat) -> float | None:
         {"role": "system", "content": briefing},
         {"role": "user", "content": judging.as_script(said[-wanted:])},
     ]
-    route = route_for(stage.host.user, scene.judge_model, confidential=True)
+    route = stage.route(seat, stage.host.user, scene.judge_model)
     request = Request(Purpose.JUDGE, messages, json=True, proactive=True, thinking=False)
     try:
         return judging.read_score(complete_now(route, request).text)

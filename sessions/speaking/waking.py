@@ -254,8 +254,8 @@ def pick(stage: Stage, seat: Seat, asked_by: int | None, **turn_fields: Any) -> 
     """A person calls on one character."""
     picked = partial(core.Picked, by_person=True)
     if not decide(stage, seat, picked, asked_by=asked_by, due_at=stage.now, **turn_fields).turn:
-        wording = gettext_noop("%(name)s is muted.")
-        raise Refused(Problem("speaker.muted", wording, {"name": str(seat)}))
+        wording = gettext_noop("%(name)s is muted for now.")
+        raise Refused(Problem("persona.muted", wording, {"name": str(seat)}))
 
 
 def go_on(stage: Stage, asked_by: int | None) -> None:

@@ -6,14 +6,13 @@ from chatsettings.core.prompts import Place, render_prompt
 from rpstudio.llm.client import complete
 from rpstudio.llm.core.calls import Purpose, Request
 from rpstudio.llm.core.errors import ModelError
-from rpstudio.llm.routing import route_for
 from rpstudio.problems import Refused
 from sessions.context.composing import variables_for
 from sessions.context.transcript import Line, transcript
 from sessions.ledger.reading import DIRECTOR
-from sessions.ledger.writing import append, commit, new_message, plan
+from sessions.ledger.writing import append, commit, new_message, plan, storable
 from sessions.models import Entry, Trace, Turn
-from sessions.posting import MESSAGE_LIMIT, storable
+from sessions.posting import MESSAGE_LIMIT
 from sessions.speaking import core, waking
 from sessions.speaking.core import direction
 from sessions.speaking.core.direction import Cue
@@ -41,12 +40,7 @@ class Direction:
         if not self.candidates:
             raise EndTurn
         person = stage.member_for(self.turn.asked_by_id) or stage.host
-        self.route = route_for(
-            person.user,
-            stage.session.model,
-            self.group.model,
-            confidential=not self.group.is_reusable_by(person.user_id),
-        )
+        self.route = stage.route(None, person.user)
         lines = self._history()
         self.cue = self._fallback(lines[-1] if lines else None)
         state = stage.book.values(stage.state) if self.group.director_edits_state else {}

@@ -35,8 +35,8 @@ VERDICTS = {
     ),
     "take_down": Verdict(
         _("Take the persona or group down"),
-        lambda r: r.persona or r.group,
-        lambda by, r: measures.take_down(by, r.persona or r.group),
+        lambda r: (creation := r.persona or r.group) and not creation.is_taken_down,
+        lambda by, r: measures.take_down(by, r.persona or r.group, r.get_reason_display()),
     ),
     "mute": Verdict(
         _("Mute the person in that room for a day"),
@@ -109,6 +109,8 @@ class ReportAdmin(Desk):
             "title": str(report),
             "original": report,
             "chat": report.session and link_to_chat(report.session),
-            "verdicts": {n: v.label for n, v in VERDICTS.items() if may_decide and v.applies(report)},
+            "verdicts": {
+                n: v.label for n, v in VERDICTS.items() if may_decide and v.applies(report)
+            },
         }
         return TemplateResponse(request, "moderation/verdict.html", context)

@@ -1,6 +1,7 @@
 """Fills a turn's prompt with what every engine sends: persona, people, injections and notice."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from chatsettings.core.injections import inject
 from chatsettings.core.prompts import Place, PromptVariables, render_prompt
@@ -17,7 +18,7 @@ from sessions.turns.play import Play
 _GO_ON = "Carry on with your last message from exactly where it stops. Repeat none of it."
 
 
-def variables_for(stage: Stage, person: Member, target: str, **facts: object) -> PromptVariables:
+def variables_for(stage: Stage, person: Member, target: str, **facts: Any) -> PromptVariables:
     now = stage.now.astimezone(stage.host.user.zone)
     return PromptVariables(
         user=person.name, target=target, now=now, language=person.user.language, **facts
@@ -57,12 +58,11 @@ def compose(play: Play, history: Sequence[Line]) -> None:
         reader=name,
         random=dice.random(),
         seed=stage.seed,
-        context_tokens=play.scene.context.standard.budget(
-            play.preset.kind, play.route.context_window
-        ).max_tokens,
+        context_tokens=prompt.tokens,
     )
     prompt.injections += injected.injections
     prompt.effect += injected.effect
+    play.trace["injection_failures"] = list(injected.failures)
     prompt.first_random = dice.random()
     if profile:
         prompt.sampling = profile.sampling

@@ -4,14 +4,18 @@ It is cached in each process and catches up by revision, as a page does. So a tu
 database, and runs rules on, only what has changed since the last one.
 """
 
+import sys
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime
 from threading import Lock
-from typing import Any
+from typing import Any, NamedTuple, get_args
 
 from cachetools import LRUCache
+from django.db.models import Q, QuerySet
 
+from chatsettings.core.schema import Source, digest
+from sessions.attachments import projection
 from sessions.ledger.reading import Reader, view
 from sessions.models import Entry
 from sessions.stage import Stage
@@ -19,9 +23,11 @@ from sessions.stage import Stage
 #: All cached transcripts together hold about this many characters.
 CACHE_CHARACTERS = 40_000_000
 
+SAID = (Entry.Kind.MESSAGE, Entry.Kind.ACTION)
+STEPS = (Entry.Kind.TOOL_CALL, Entry.Kind.TOOL_RESULT)
+
 _PAGE = 250
-_LINE_OVERHEAD = 200
-_NEVER_READ = (Entry.Kind.NOTICE, Entry.Kind.EDIT, Entry.Kind.PATCH)
+_LINE_OVERHEAD = 400
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,13 +36,23 @@ class Line:
     kind: str
     source: str
     sender: str
-    #: A message's view, or the plain text of any other kind.
+    #: A message's view with its attachments, or what a model reads of any other kind.
     text: str
     seat_id: int | None
     author_id: int | None
     variant: int | None
     created_at: datetime
     data: dict[str, Any]
+    #: Those that this reader may see.
+    attachments: tuple[projection.Attached, ...] = ()
+
+
+class Recent(NamedTuple):
+    lines: list[Line]
+    #: The position of the seat's last reset, if it was met.
+    reset: int
+    #: Whether older lines were left unread.
+    is_partial: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +62,7 @@ class _Known:
     floor: int
     lines: tuple[Line, ...]
     characters: int
+    messages: int
 
 
 _cache: LRUCache[object, _Known] = LRUCache(
@@ -55,107 +72,147 @@ _cache: LRUCache[object, _Known] = LRUCache(
 _cache_lock = Lock()
 
 
-def transcript(
-    stage: Stage, reader: Reader, seat_id: int | None, *, after: int = 0, characters: int
-) -> list[Line]:
-    """The lines after a position and after this seat's last reset, oldest first.
-
-    Reading backwards stops once it has more than `characters`. Other seats' thoughts and tool
-    steps, and messages that are empty for this reader, are left out.
-    """
-    key = (stage.session.pk, stage.book.fingerprint, reader, seat_id)
-    with _cache_lock:
-        known = _cache.get(key)
-    known = known and _caught_up(stage, reader, seat_id, known, after, characters)
-    if not known or (known.floor > after and known.characters <= characters):
-        lines = walk_back(stage, reader, seat_id, after=after)
-        known = _trimmed(stage, lines, after, characters)
-    if _cache.getsizeof(known) < CACHE_CHARACTERS:
-        with _cache_lock:
-            _cache[key] = known
-    return list(_since_reset(_at_their_depth(stage, reader, known.lines)))
-
-
-def walk_back(
-    stage: Stage, reader: Reader, seat_id: int | None, *, after: int = 0, before: int | None = None
-) -> Iterator[Line]:
-    """Newest first, straight from the database. A message may be empty for this reader."""
-    story = stage.session.entries.filter(active=True, seq__gt=after).order_by("-seq")
-    while page := list((story.filter(seq__lt=before) if before else story)[:_PAGE]):
-        yield from (line(stage, entry, reader) for entry in page if _reaches(entry, seat_id))
-        if len(page) < _PAGE:
-            return
-        before = page[-1].seq
+def transcript(stage: Stage, reader: Reader, seat_id: int | None, *, characters: int) -> list[Line]:
+    """The newest messages and actions, oldest first."""
+    return Viewpoint(stage, reader, seat_id).recent(characters=characters).lines
 
 
 def line(stage: Stage, entry: Entry, reader: Reader, depth: int | None = None) -> Line:
-    is_message = entry.kind == Entry.Kind.MESSAGE
+    attachments: tuple[projection.Attached, ...] = ()
+    if entry.kind == Entry.Kind.MESSAGE:
+        text = view(stage, entry, reader, depth).safe_text
+        attachments = projection.attached_for(stage, entry, reader, text)
+        text = projection.with_attachments(text, attachments)
+    elif entry.kind == Entry.Kind.ACTION:
+        text = f"({entry.data['action']}: {entry.data['value']})"
+    elif entry.kind == Entry.Kind.TOOL_RESULT:
+        text = projection.SPENT if entry.data.get("fleeting") else projection.of_result(entry)
+    else:
+        text = entry.text
     return Line(
         entry.seq,
         entry.kind,
         entry.source,
         entry.sender,
-        view(stage, entry, reader, depth).safe_text if is_message else entry.text,
+        text,
         entry.seat_id,
         entry.author_id,
         entry.variant,
         entry.created_at,
         entry.data,
+        attachments,
     )
 
 
-def _reaches(entry: Entry, seat_id: int | None) -> bool:
-    if not entry.active or entry.erased or entry.reveal_at or entry.hidden_from_model:
-        return False
-    if entry.kind in (Entry.Kind.MESSAGE, Entry.Kind.ACTION):
-        return True
-    return entry.kind not in _NEVER_READ and entry.seat_id == seat_id
+@dataclass(frozen=True)
+class Viewpoint:
+    """One reader of one chat. Of what only turns write, it gets its own seat's alone."""
 
+    stage: Stage
+    reader: Reader
+    seat_id: int | None
+    kinds: tuple[str, ...] = SAID
 
-def _caught_up(
-    stage: Stage, reader: Reader, seat_id: int | None, known: _Known, after: int, characters: int
-) -> _Known | None:
-    changed = list(stage.session.entries.filter(revision__gt=known.revision)[: _PAGE + 1])
-    if len(changed) > _PAGE:
-        return None
-    floor = max(known.floor, after)
-    lines = {each.seq: each for each in known.lines if each.seq > floor}
-    for entry in changed:
-        lines.pop(entry.seq, None)
-        if entry.seq > floor and _reaches(entry, seat_id):
-            lines[entry.seq] = line(stage, entry, reader)
-    return _trimmed(stage, (lines[seq] for seq in sorted(lines, reverse=True)), floor, characters)
+    @property
+    def rules(self) -> str:
+        """Changes with whatever could change this reader's view of an old message."""
+        chains = [self.stage.book.chain(source, self.reader.channel) for source in get_args(Source)]
+        name = self.reader.name if any(chain.reads_reader for chain in chains) else ""
+        return digest(name, [one.key for chain in chains for one in chain.rules])
 
+    @property
+    def entries(self) -> QuerySet[Entry]:
+        """The database's side of `_reaches`."""
+        return self.stage.session.entries.filter(
+            Q(kind__in=SAID) | Q(kind__in=(*self.kinds, Entry.Kind.RESET), seat=self.seat_id),
+            active=True,
+            erased=False,
+            reveal_at=None,
+            hidden_from_model=False,
+        )
 
-def _trimmed(stage: Stage, newest_first: Iterable[Line], floor: int, characters: int) -> _Known:
-    kept, total = [], 0
-    for each in newest_first:
-        kept.append(each)
-        total += len(each.text)
-        if total > characters:
-            floor = each.seq - 1
-            break
-    return _Known(stage.session.revision, floor, tuple(reversed(kept)), total)
+    def last_reset(self) -> int:
+        resets = self.entries.filter(kind=Entry.Kind.RESET, seat=self.seat_id).order_by("-seq")
+        return resets.values_list("seq", flat=True).first() or 0
 
+    def lines(self, entries: Iterable[Entry]) -> Iterator[Line]:
+        """Without the messages that are empty for this reader."""
+        read = (line(self.stage, entry, self.reader) for entry in entries)
+        return (each for each in read if each.text or each.kind != Entry.Kind.MESSAGE)
 
-def _at_their_depth(stage: Stage, reader: Reader, lines: tuple[Line, ...]) -> Iterable[Line]:
-    """The cache holds messages as they read when old. Some rules treat the newest differently."""
-    deepest = stage.book.deepest(reader.channel)
-    if not deepest:
-        return lines
-    newest = [each.seq for each in lines if each.kind == Entry.Kind.MESSAGE][: -deepest - 1 : -1]
-    texts = {
-        entry.seq: view(stage, entry, reader, newest.index(entry.seq)).safe_text
-        for entry in stage.session.entries.filter(seq__in=newest)
-    }
-    return (replace(each, text=texts[each.seq]) if each.seq in texts else each for each in lines)
+    def recent(self, *, after: int = 0, characters: int, messages: int = sys.maxsize) -> Recent:
+        """Reading backwards stops one line past `characters` or `messages`, or at a reset."""
+        stage = self.stage
+        rules = (stage.book.fingerprint, stage.host.name, *map(str, stage.seats[:1]))
+        key = (stage.session.pk, rules, self.reader, self.seat_id, self.kinds)
+        with _cache_lock:
+            known = _cache.get(key)
+        if known and (lines := self._caught_up(known, after)) is not None:
+            known = self._trimmed(lines, max(known.floor, after), characters, messages)
+        else:
+            known = None
+        if known is None or (known.floor > after and _has_room(known, characters, messages)):
+            known = self._trimmed(self.lines(self._backwards(after)), after, characters, messages)
+        if _cache.getsizeof(known) < CACHE_CHARACTERS:
+            with _cache_lock:
+                _cache[key] = known
+        found = self._at_their_depth(known)
+        if found and found[0].kind == Entry.Kind.RESET:
+            return Recent(found[1:], found[0].seq, False)
+        return Recent(found, 0, known.floor > after)
 
+    def _reaches(self, entry: Entry) -> bool:
+        if not entry.active or entry.erased or entry.reveal_at or entry.hidden_from_model:
+            return False
+        own = entry.seat_id == self.seat_id and entry.kind in (*self.kinds, Entry.Kind.RESET)
+        return own or entry.kind in SAID
 
-def _since_reset(lines: Iterable[Line]) -> list[Line]:
-    kept: list[Line] = []
-    for each in lines:
-        if each.kind == Entry.Kind.RESET:
-            kept.clear()
-        elif each.text or each.kind != Entry.Kind.MESSAGE:
+    def _backwards(self, after: int) -> Iterator[Entry]:
+        story = self.entries.filter(seq__gt=after).order_by("-seq")
+        page = list(story[:_PAGE])
+        while len(page) == _PAGE:
+            yield from page
+            page = list(story.filter(seq__lt=page[-1].seq)[:_PAGE])
+        yield from page
+
+    def _caught_up(self, known: _Known, after: int) -> list[Line] | None:
+        """Newest first, or None if so much has changed that reading afresh is quicker."""
+        changed = list(self.stage.session.entries.filter(revision__gt=known.revision)[: _PAGE + 1])
+        if len(changed) > _PAGE:
+            return None
+        floor, stale = max(known.floor, after), {entry.seq for entry in changed}
+        lines = [each for each in known.lines if each.seq > floor and each.seq not in stale]
+        lines += self.lines(e for e in changed if e.seq > floor and self._reaches(e))
+        return sorted(lines, key=lambda each: each.seq, reverse=True)
+
+    def _trimmed(
+        self, newest_first: Iterable[Line], floor: int, characters: int, messages: int
+    ) -> _Known:
+        kept, size, count = [], 0, 0
+        message, reset = Entry.Kind.MESSAGE.value, Entry.Kind.RESET.value
+        for each in newest_first:
             kept.append(each)
-    return kept
+            size += len(each.text)
+            count += each.kind == message
+            if size > characters or count > messages or each.kind == reset:
+                floor = each.seq - 1
+                break
+        return _Known(self.stage.session.revision, floor, tuple(reversed(kept)), size, count)
+
+    def _at_their_depth(self, known: _Known) -> list[Line]:
+        """The cache holds messages as they read when old. Some rules treat the newest otherwise."""
+        stage, deepest = self.stage, self.stage.book.deepest(self.reader.channel)
+        if not deepest:
+            return list(known.lines)
+        messages = self.entries.filter(kind=Entry.Kind.MESSAGE, seq__gt=known.floor)
+        by_position = {each.seq: each for each in known.lines}
+        for depth, entry in enumerate(messages.order_by("-seq")[:deepest]):
+            by_position[entry.seq] = line(stage, entry, self.reader, depth)
+        ordered = (by_position[seq] for seq in sorted(by_position))
+        return [each for each in ordered if each.text or each.kind != Entry.Kind.MESSAGE]
+
+
+def _has_room(known: _Known, characters: int, messages: int) -> bool:
+    """Whether reading further back would add anything."""
+    at_reset = bool(known.lines) and known.lines[0].kind == Entry.Kind.RESET
+    return not at_reset and known.characters <= characters and known.messages <= messages

@@ -38,6 +38,8 @@ class Tool:
     run: Callable[[Caller, dict[str, Any]], Awaitable[str]]
     #: Its results quote the chat, which can be edited or hidden later, so they last for one turn.
     fleeting: bool = False
+    #: Otherwise the model hears of it only by searching.
+    listed: bool = True
 
     @classmethod
     def of(cls, function: Callable[..., str], *, fleeting: bool = False) -> Self:

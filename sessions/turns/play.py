@@ -14,6 +14,7 @@ from sessions.context.prompt import Prompt
 from sessions.models import Entry, Member, Seat, Turn
 from sessions.speaking.core import Outcome
 from sessions.stage import Stage
+from sessions.tools.tool import Tool
 from sessions.turns.leases import Lease
 
 
@@ -41,7 +42,7 @@ class Play:
 
     # Filled by prepare
     prompt: Prompt = field(default_factory=Prompt)
-    tools: list[Any] = field(default_factory=list)
+    tools: list[Tool] = field(default_factory=list)
 
     # Filled by generate
     #: The engine calls this with each longer piece of the answer, for the draft.

@@ -6,8 +6,9 @@ from characters.core.output import Protocol, Reply, parse_reply
 from sessions.context.composing import compose
 from sessions.context.engines import engine_for
 from sessions.ledger.writing import append, commit, plan
-from sessions.models import Entry, Trace, Turn
+from sessions.models import Entry, Turn
 from sessions.stage import Stage
+from sessions.traces.keeping import keep
 from sessions.turns import delivery
 from sessions.turns.drafts import Drafts
 from sessions.turns.leases import Lease, holding, load_stage
@@ -55,6 +56,7 @@ class Speech:
         for plugin in self.plugins:
             plugin.before_settle(play)
         messages = [entry for entry in play.entries if entry.kind == Entry.Kind.MESSAGE]
+        before = stage.book.values(stage.state)
         planned = plan(stage, messages, stage.state.after(play.prompt.effect))
 
         with holding(stage, play.lease) as turn:
@@ -69,7 +71,12 @@ class Speech:
                 plugin.on_settle(play)
             turn.options |= delivery.aftermath(play, ends_round=planned.stops)
             advance(stage, turn)
-        play.trace["rules"] = [result.steps for result in planned.results]
+        play.trace["rules"] = [step for result in planned.results for step in result.steps]
+        play.trace["state"] = [
+            {"key": name, "before": before.get(name), "after": value}
+            for name, value in stage.book.values(stage.state).items()
+            if value != before.get(name)
+        ]
         self._clock("settled")
 
     def salvage(self) -> bool:
@@ -83,10 +90,7 @@ class Speech:
         return True
 
     def keep_trace(self) -> None:
-        play = self.play
-        if play.trace and play.stage.session.turns.filter(pk=play.turn.pk).exists():
-            session, variant = play.stage.session, play.turn.variant
-            Trace.objects.create(session=session, variant=variant, seat=play.seat, data=play.trace)
+        keep(self.play)
 
     def _clock(self, stage: str) -> None:
         elapsed = round(1000 * (perf_counter() - self._started))

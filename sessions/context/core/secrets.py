@@ -1,0 +1,8 @@
+import re
+
+_WORD = re.compile(r"\w+")
+
+
+def tells_more(text: str, other: str) -> bool:
+    """Whether one view of a message has words that another lacks. Markup alone is no secret."""
+    return text not in other and not set(_WORD.findall(text)) <= set(_WORD.findall(other))

@@ -1,0 +1,294 @@
+"""The narrative engine: a narrator continues a script, and a decoder or a replyer acts on it."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import TypeVar
+
+from django.db.models import QuerySet
+from pydantic import BaseModel, ValidationError
+
+from characters.core.output import Reply, parse_reply
+from rpstudio.llm.core.calls import Completion, Purpose
+from rpstudio.llm.core.errors import Cause, ModelError
+from rpstudio.llm.core.routes import Route
+from rpstudio.problems import gettext_noop as _
+from rpstudio.realtime import in_thread
+from sessions.context import layout
+from sessions.context.core.markup import defused, element
+from sessions.context.engine import Call, Engine
+from sessions.context.models import Summary
+from sessions.context.narrative import answers
+from sessions.context.narrative.script import MARKER, Passage, Script
+from sessions.context.prompt import Part
+from sessions.context.transcript import Line
+from sessions.ledger.writing import storable
+from sessions.models import Entry
+from sessions.tools.steps import Step
+from sessions.tools.tool import faults_in
+
+Answer = TypeVar("Answer", bound=BaseModel)
+
+_NO_TOOLS = 'No tool can be used now, so choose "reply" or "stop".'
+
+
+class Narrative(Engine):
+    def read(self) -> None:
+        options, room = self.play.scene.context.narrative, self.capacity(self.model_tokens)
+        self.script = Script.load(self.viewpoint)
+        recent = self.viewpoint.recent(characters=room // 2, messages=options.recent_entries)
+        if recent.is_partial and recent.lines and recent.lines[0].seq > self.script.claimed_through:
+            # More is new than is kept word for word. Read on from there, and a little before.
+            wanted = options.recent_entries + self._unclaimed().count()
+            recent = self.viewpoint.recent(characters=room // 2, messages=wanted)
+        lines = self.before_this_turn(recent.lines)
+        self._has_left = recent.is_partial
+        if self._has_left and lines and self._unclaimed().filter(seq__lt=lines[0].seq).exists():
+            self.warn("narrative.backlog", _("Too much was new at once. The oldest was left out."))
+
+        earlier = [line for line in lines if line.seq <= self._claimed_before()]
+        left_out = max(len(earlier) - options.recent_entries, 0)
+        self.lines, self._has_left = lines[left_out:], self._has_left or bool(left_out)
+        self.prompt.tokens = min(options.max_tokens, self.model_tokens // 3)
+        self.prompt.characters = int(self.capacity(self.prompt.tokens) * options.refill_ratio)
+        self.prompt.history_from = self.lines[0].seq if self.lines and self._has_left else 0
+        self._pinned = self.pinned(self.prompt.history_from, room // 8)
+
+    def build(self) -> None:
+        play, stages = self.play, self.play.scene.toolcall.narrative
+        self._decoder, self._replyer = map(self._route, (stages.decoder_model, stages.reply_model))
+        self._seen = max([play.stage.session.last_seq, *(line.seq for line in self.lines[-1:])])
+        self.prompt.stable.pop("protocol", None)
+        super().build()
+
+    def fit(self) -> None:
+        """After a refusal, the oldest of the script is left out until it has been shortened."""
+        self._script_room = self.capacity(self.model_tokens) // 2
+
+    async def generate(self) -> Reply:
+        if self.script.size > self.capacity(self.prompt.tokens):
+            await self._shorten()
+        while True:
+            passage = self._undecided() or await self._narrate()
+            if passage.data["next"]["kind"] != "action" or not self._may_act:
+                break
+            decoded = await self.ask(
+                Call(Purpose.DECODER, self._for_decoder, self.tools, route=self._decoder)
+            )
+            if not decoded.tool_calls:
+                self.warn(
+                    "narrative.no-call", _("The narrator chose to act, but no tool was called.")
+                )
+                break
+            await self.steps.take(decoded, self.play.tools)
+            if not self.play.stage.is_private:
+                self.lines += await in_thread(self.news, self._seen)
+                self._seen = max([self._seen, *(line.seq for line in self.lines[-1:])])
+        self.play.trace["script"] = [passage.text for passage in self._of_this_turn()]
+        return Reply(silent=True) if passage.data["next"]["kind"] == "stop" else await self._reply()
+
+    # The stages
+
+    async def _shorten(self) -> None:
+        """Before the new events, and without them. If it fails, the oldest part is left out."""
+        script, target = self.script, self.prompt.characters
+        length = min(target // 2, 6000)
+        older = script.older_than(target - length)
+        if not older:
+            return
+        old = "\n\n".join(filter(None, [script.background, *(each.text for each in older)]))
+        parts = [
+            Part("script", "user", element("script", old[-self._script_room :])),
+            Part("instructions", "user", answers.SHORTEN.format(characters=length)),
+        ]
+        try:
+            shorter = await self._ask_for(answers.Shortened, Call(Purpose.NARRATOR, lambda: parts))
+        except ModelError as error:
+            wording = _("The script could not be shortened (%(cause)s). It will be tried again.")
+            self.warn("narrative.not-shortened", wording, cause=error.cause.value)
+        else:
+            script.background = storable(shorter.script[:length])
+            await in_thread(self._keep_background, older[-1].seq)
+        del script.passages[: len(older)]
+        self.prompt.sent.pop(Purpose.NARRATOR, None)
+
+    def _keep_background(self, through: int) -> None:
+        with self.writing() as stage:
+            # A message may have been reworded meanwhile, which voids what was told of it.
+            if stage.session.entries.filter(seq=through, erased=False).exists():
+                place = {"seat": self.play.seat, "kind": Summary.Kind.SCRIPT, "through": through}
+                written = {"text": self.script.background, "rules": self.viewpoint.rules}
+                Summary.objects.update_or_create(**place, defaults=written)
+
+    async def _narrate(self) -> Passage:
+        inputs = [line.seq for line in self.lines if self._is_new(line)]
+        inputs += [r.seq for step in self.steps.taken if self._is_new(step) for r in step.results]
+        told = await self._ask_for(answers.Narration, Call(Purpose.NARRATOR, self._for_narrator))
+        data = {
+            "claimed": sorted(inputs),
+            "through": max([self.script.claimed_through, *inputs]),
+            "next": told.next.model_dump(),
+            "rules": self.viewpoint.rules,
+        }
+        passage = await in_thread(self._keep_passage, told.script, data)
+        self.script.add(passage)
+        return passage
+
+    def _keep_passage(self, text: str, data: dict[str, object]) -> Passage:
+        _stage, entry = self.steps.store(Entry.Kind.NARRATIVE, text, data)
+        return Passage(entry.seq, entry.text, entry.variant, entry.data)
+
+    async def _reply(self) -> Reply:
+        protocol = self.play.protocol
+
+        def show(completion: Completion) -> None:
+            draft = answers.draft_of(completion.text, protocol)
+            self.play.show(Completion(draft, completion.thought + completion.text))
+
+        call = Call(Purpose.REPLYER, self._for_replyer, route=self._replyer, show=show)
+        replied = await self._ask_for(answers.Replied, call)
+        reply = parse_reply(replied.as_elements(protocol), finished=True, protocol=protocol)
+        return reply if reply.bubbles else replace(reply, silent=True)
+
+    async def _ask_for(self, shape: type[Answer], call: Call) -> Answer:
+        """An answer that is not the JSON that was asked for gets one repair."""
+        written = Completion()
+
+        def watch(completion: Completion) -> None:
+            nonlocal written
+            written = completion
+            show(completion)
+
+        show = self._show_raw if call.purpose == Purpose.NARRATOR else call.show
+        call, lay_out = replace(call, json=True, show=watch), call.lay_out
+        for is_repair in (False, True):
+            try:
+                return shape.model_validate_json((await self.ask(call)).text)
+            except ValidationError as invalid:
+                faults = faults_in(invalid)
+            except ModelError as error:
+                if error.cause != Cause.NOT_JSON:
+                    raise
+                faults = "It was not one JSON object."
+            if not is_repair:
+                self.warn(
+                    "narrative.repaired", _("An answer was not valid, and was asked for again.")
+                )
+                call = replace(call, lay_out=partial(_with_repair, lay_out, written.text, faults))
+        raise ModelError(Cause.NOT_JSON, faults)
+
+    def _show_raw(self, completion: Completion) -> None:
+        self.play.show(Completion(thought=f"[{MARKER}] {completion.thought}{completion.text}"))
+
+    # Where the turn stands
+
+    def _of_this_turn(self) -> list[Passage]:
+        return [each for each in self.script.passages if each.variant == self.play.turn.variant]
+
+    def _undecided(self) -> Passage | None:
+        """A passage that was stored before a restart, and has not been acted on."""
+        acted = max((step.call.seq for step in self.steps.taken), default=0)
+        return next((each for each in self._of_this_turn()[-1:] if each.seq > acted), None)
+
+    def _claimed_before(self) -> int:
+        """How far the script had come when this turn began."""
+        own = [seq for each in self._of_this_turn() for seq in each.data["claimed"]]
+        return min(own) - 1 if own else self.script.claimed_through
+
+    def _unclaimed(self) -> QuerySet[Entry]:
+        return self.viewpoint.entries.filter(seq__gt=self.script.claimed_through)
+
+    def _is_new(self, happening: Line | Step) -> bool:
+        seq = happening.results[-1].seq if isinstance(happening, Step) else happening.seq
+        return seq > self.script.claimed_through
+
+    @property
+    def _may_act(self) -> bool:
+        return bool(self.tools) and len(self.steps.taken) + 1 < self.play.scene.toolcall.max_steps
+
+    def _route(self, reference: str) -> Route:
+        play = self.play
+        if not reference:
+            return play.route
+        return play.stage.route(play.seat, play.person.user, reference)
+
+    # The prompts
+
+    def _for_narrator(self) -> list[Part]:
+        stages = self.play.scene.toolcall.narrative
+        tools = "\n".join(f"- {tool.name}: {tool.description}" for tool in self.tools)
+        return [
+            *self._system(
+                answers.NARRATOR.format(name=self.play.seat),
+                tools and f"The tools:\n{tools}",
+                stages.narrator_instructions,
+            ),
+            *self._story(),
+            *layout.closing(self.prompt, defused),
+            *([] if self._may_act else [Part("notice", "user", _NO_TOOLS)]),
+        ]
+
+    def _for_decoder(self) -> list[Part]:
+        extra = self.play.scene.toolcall.narrative.decoder_instructions
+        instructions = "\n\n".join(
+            filter(None, [answers.DECODER.format(name=self.play.seat), extra])
+        )
+        told = "\n\n".join(passage.text for passage in self._of_this_turn())
+        return [
+            Part("instructions", "system", instructions),
+            layout.setting(self.play),
+            *self._events(),
+            Part("script", "user", element("script", told)),
+            self._intent(),
+        ]
+
+    def _for_replyer(self) -> list[Part]:
+        extra = self.play.scene.toolcall.narrative.replyer_instructions
+        return [
+            *self._system(answers.replyer_instructions(self.play.protocol), extra),
+            *self._story(),
+            *layout.unfinished(self.prompt),
+            *layout.closing(self.prompt, defused),
+            self._intent(),
+        ]
+
+    def _system(self, *instructions: str) -> list[Part]:
+        joined = "\n\n".join(filter(None, instructions))
+        return Part.sections("system", self.prompt.stable | {"instructions": joined})
+
+    def _story(self) -> list[Part]:
+        script = self.script
+        older = script.older_than(self._script_room - len(script.background))
+        texts = [script.background, *(each.text for each in script.passages[len(older) :])]
+        told = [Part("script", "user", defused(text)) for text in texts if text]
+        pinned = [layout.event(self.play, line, "pinned") for line in self._pinned]
+        events = self._events()
+        return [
+            layout.setting(self.play),
+            *layout.within("script", told),
+            *(pinned and layout.within("pinned_events", pinned)),
+            *layout.injected(
+                events, layout.message_places(events), self.prompt.injections, defused
+            ),
+        ]
+
+    def _events(self) -> list[Part]:
+        """The evidence, word for word: what the script already tells of, and then what is new."""
+        sides: dict[bool, list[Part]] = {False: [], True: []}
+        for line in self.lines:
+            part = self.pictures.added_to(layout.event(self.play, line), line)
+            sides[self._is_new(line)].append(part)
+        for step in self.steps.taken:
+            sides[self._is_new(step)] += layout.observed(step)
+        new = sides[True] and layout.within("new_events", sides[True])
+        return [*layout.within("recent_events", sides[False]), *new]
+
+    def _intent(self) -> Part:
+        passage = self._of_this_turn()[-1]
+        intent = passage.data["next"]["intent"] or passage.text
+        return Part("script", "user", element("intent", intent))
+
+
+def _with_repair(lay_out: Callable[[], list[Part]], answer: str, faults: str) -> list[Part]:
+    repair = Part("notice", "user", answers.REPAIR.format(faults=faults))
+    return [*lay_out(), Part("steps", "assistant", answer), repair]

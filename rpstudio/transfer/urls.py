@@ -1,4 +1,12 @@
-from django.urls import URLPattern
+from django.urls import path
+
+from rpstudio.transfer import pages
 
 app_name = "transfer"
-urlpatterns: list[URLPattern] = []
+urlpatterns = [
+    path("import/", pages.drop_zone, name="import"),
+    path("import/<uuid:batch_id>/", pages.report, name="report"),
+    path("import/<uuid:batch_id>/files/", pages.upload, name="upload"),
+    path("import/<uuid:batch_id>/progress/", pages.progress, name="progress"),
+    path("import/originals/<int:report_id>/", pages.original, name="original"),
+]

@@ -1,0 +1,1 @@
+"""Reads and writes the files that people bring and take away."""

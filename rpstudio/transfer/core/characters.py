@@ -1,0 +1,149 @@
+"""A whole card: its text, its pictures and, if it was exported from here, the persona itself."""
+
+import json
+import re
+from typing import Any
+
+from pydantic import ValidationError
+
+from characters.core.memory_blocks import parse_memory_block
+from characters.core.presets import parse_preset
+from characters.core.scenes import check_overrides
+from chatsettings.core.documents import parse_setting
+from chatsettings.core.schema import digest
+from chatsettings.core.shapes import problems_of, unstorable
+from rpstudio.problems import Problem, Refused, refuse_errors
+from rpstudio.problems import gettext_noop as _
+from rpstudio.transfer.core import png
+from rpstudio.transfer.core.assets import (
+    Asset,
+    Fetch,
+    assets_of,
+    avatar_of,
+    from_base64,
+    icon_of,
+    pictures_of,
+)
+from rpstudio.transfer.core.cards import (
+    OUR_EXTENSION,
+    Card,
+    Extensions,
+    card_data,
+    define,
+    extensions_of,
+)
+from rpstudio.transfer.core.contents import Character, Definition, Playable, short_name
+from rpstudio.transfer.core.foreign import Json
+from rpstudio.transfer.core.reading import Reading
+from rpstudio.transfer.core.text import decode, load_json
+
+ASSET_CHUNK = "chara-ext-asset_:"
+EMBEDDED = re.compile(r"embedd?ed://[^\s\"'()<>\\]+")
+
+
+def read_png(reading: Reading, data: bytes) -> Character:
+    texts = png.texts_in(data)
+    if not (text := texts.get("ccv3") or texts.get("chara")):
+        wording = _(
+            "This picture holds no character card. Chat apps and picture editors often remove "
+            "it: download the original file."
+        )
+        raise Refused(Problem("card.not-in-picture", wording))
+    reading.kind = "card"
+    if not (source := text if text.startswith(b"{") else from_base64(text)):
+        raise png.damaged()
+
+    def fetch(path: str) -> bytes | None:
+        chunk = texts.get(ASSET_CHUNK + path.lower()) or texts.get(ASSET_CHUNK[:-1] + path.lower())
+        return from_base64(chunk or b"")
+
+    return read_card(reading, load_json(decode(source, reading.notes)), fetch, data)
+
+
+def read_card(
+    reading: Reading, given: Any, fetch: Fetch = lambda path: None, ground: bytes | None = None
+) -> Character:
+    refuse_errors(unstorable(given))
+    data = card_data(given) if isinstance(given, dict) else given
+    card = Card.read(data)
+    reading.name = short_name(card.name) or reading.name
+    extensions = extensions_of(card, reading)
+    assets = assets_of(card, extensions, reading.notes)
+    icon = icon_of(assets)
+    reading.original = _without_ours(data)
+    return Character(
+        _as_it_was(reading, card, extensions)
+        or _naming_pictures(define(reading, card, extensions), assets),
+        avatar_of(icon, ground, fetch, reading.notes),
+        pictures_of([asset for asset in assets if asset is not icon], fetch, reading.notes),
+        "" if card.character_book else extensions.world,
+    )
+
+
+def fingerprint(card: Card, extensions: Extensions) -> str:
+    """Of what another program's editor can change, and of nothing that it changes by itself."""
+    book = card.character_book
+    entries = book.get("entries") if isinstance(book, dict) else book
+    texts = (
+        *(card.name, card.description, card.personality, card.scenario, card.mes_example),
+        *(card.system_prompt, card.post_history_instructions, *card.greetings),
+        *_values(entries, "content", "keys", "enabled"),
+        *_values(extensions.regex_scripts, "findRegex", "replaceString", "disabled"),
+    )
+    return digest(*(text.strip() for text in texts), size=12)
+
+
+def checked(reading: Reading, playable: Playable) -> None:
+    """Anyone can write a file that claims to be ours, so it is checked as the editors would."""
+    check_overrides(playable.scene)
+    for document in playable.settings:
+        parse_setting(document)
+        reading.count(document)
+
+
+def _values(records: object, *keys: str) -> list[str]:
+    listed = records.values() if isinstance(records, dict) else records
+    if not isinstance(records, dict | list):
+        return []
+    return sorted(str([r.get(key) or None for key in keys]) for r in listed if isinstance(r, dict))  # type: ignore[attr-defined]
+
+
+def _as_it_was(reading: Reading, card: Card, extensions: Extensions) -> Definition | None:
+    if not (ours := extensions.rpstudio):
+        return None
+    if ours.get("fingerprint") != fingerprint(card, extensions):
+        wording = _(
+            "The card was edited after it left RP Studio, so it comes in as it reads now, "
+            "without the features that only RP Studio has."
+        )
+        reading.notes.left_out("edited-elsewhere", wording)
+        return None
+    try:
+        definition = Definition.model_validate(ours.get("persona"))
+    except ValidationError as error:
+        path = f"extensions.{OUR_EXTENSION}.persona"
+        raise Refused(*(problem.under(path) for problem in problems_of(error))) from None
+    checked(reading, definition)
+    parse_preset(definition.preset)
+    for block in definition.memory_blocks:
+        parse_memory_block(block.as_markdown())
+    reading.counts["greetings"] = len(definition.greetings)
+    return definition
+
+
+def _naming_pictures(definition: Definition, assets: list[Asset]) -> Definition:
+    """Messages show a persona's pictures by name, and no longer by their path in the file."""
+    names = {asset.uri: json.dumps(short_name(asset.name))[1:-1] for asset in assets if asset.name}
+    source = definition.model_dump_json(exclude_unset=True)
+    if not (names and EMBEDDED.search(source)):
+        return definition
+    named = EMBEDDED.sub(lambda uri: names.get(uri[0], uri[0]).replace(" ", "%20"), source)
+    return Definition.model_validate_json(named)
+
+
+def _without_ours(data: Json) -> Json:
+    """What an export builds on. The pictures and the persona are stored as themselves."""
+    kept = {key: value for key, value in data.items() if key != "assets"}
+    if isinstance(extensions := kept.get("extensions"), dict):
+        kept["extensions"] = {k: v for k, v in extensions.items() if k != OUR_EXTENSION}
+    return kept

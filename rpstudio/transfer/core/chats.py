@@ -1,0 +1,188 @@
+"""SillyTavern's chats: a line of JSON for each message, after one that describes the chat."""
+
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from characters.core.scenes import check_overrides
+from chatsettings.core.patterns.matching import fill_names
+from chatsettings.core.schema import Source
+from rpstudio.problems import Problem, Refused
+from rpstudio.problems import gettext_noop as _
+from rpstudio.transfer.core import limits
+from rpstudio.transfer.core.contents import Said, Transcript, short_name
+from rpstudio.transfer.core.dates import moment
+from rpstudio.transfer.core.foreign import Foreign, Json, Text
+from rpstudio.transfer.core.notes import LEFT_OUT, Notes
+from rpstudio.transfer.core.reading import Reading
+from rpstudio.transfer.core.text import load_json, require_few_parts
+from rpstudio.transfer.core.variables import field_id
+
+HEADER_KEYS = {"user_name", "character_name", "character_names", "chat_metadata"}
+#: What newer files put in the header in the place of a name.
+NO_NAME = "unused"
+ATTACHED = ("image", "file", "files", "media")
+LINE = re.compile(r"^[^\S\n]*(\S.*)", re.MULTILINE)
+
+
+class Ours(Foreign):
+    title: str = ""
+    scene: Json = {}
+    state: Json = {}
+    cards: dict[str, str] = {}
+    group: str = ""
+
+
+class Metadata(Foreign):
+    note_prompt: Text = ""
+    variables: Json = {}
+    rpstudio: Json = {}
+
+
+class Header(Foreign):
+    user_name: str = ""
+    character_name: str = ""
+    chat_metadata: Json = {}
+
+
+class Line(Foreign):
+    name: str = ""
+    mes: Text = ""
+    is_user: bool = False
+    is_system: bool = False
+    send_date: str = ""
+    swipes: list[Text | None] = []
+    swipe_id: int = 0
+    original_avatar: str = ""
+    extra: Json | list[Any] = {}
+
+    @property
+    def details(self) -> Json:
+        return self.extra if isinstance(self.extra, dict) else {}
+
+    @property
+    def source(self) -> Source:
+        if self.details.get("type") == "narrator":
+            return "system"
+        if self.is_user:
+            return "user"
+        # A character's message that was hidden is marked as the system's, but has no type.
+        is_notice = self.is_system and (self.details.get("type") or "system" in self.name.lower())
+        return "system" if is_notice else "character"
+
+
+def is_chat_line(data: object) -> bool:
+    return isinstance(data, dict) and ("mes" in data or bool(data.keys() & HEADER_KEYS))
+
+
+def starts_as_chat(text: str) -> bool:
+    with suppress(Refused):
+        if (first := LINE.search(text)) and first[1].startswith("{"):
+            return is_chat_line(load_json(first[1]))
+    return False
+
+
+def lines_of(text: str, notes: Notes) -> Iterator[tuple[int, Any]]:
+    """A damaged line costs its own message, and no other."""
+    require_few_parts(text)
+    number, position, damaged = 1, 0, 0
+    for line in LINE.finditer(text):
+        number += text.count("\n", position, line.start())
+        position = line.start()
+        try:
+            yield number, load_json(line[1])
+        except Refused as refusal:
+            if (damaged := damaged + 1) > limits.DAMAGED_LINES:
+                raise Refused(replace(refusal.problems[0], line=number)) from None
+            _note_damaged(number, notes)
+
+
+def read_chat(reading: Reading, lines: Iterable[tuple[int, Any]]) -> Transcript:
+    notes, header = reading.notes, Header()
+    messages: list[Said] = []
+    cards, count = {}, 0
+    for number, data in lines:
+        if not is_chat_line(data):
+            _note_damaged(number, notes)
+        elif "mes" not in data:
+            header = Header.read(data, notes=notes)
+        else:
+            line = Line.read(data, f"[{number}]", notes)
+            said = _said(line, header, number, notes)
+            limits.require_count(count := count + len(said.variants), limits.MESSAGES)
+            messages.append(said)
+            if said.source == "character" and not cards.get(said.sender):
+                cards[said.sender] = line.original_avatar.rpartition(".")[0]
+    limits.require_count(len(cards), limits.SPEAKERS, "name")
+    named = "" if header.character_name == NO_NAME else short_name(header.character_name)
+    title, reading.name = reading.name, named or short_name(", ".join(cards)) or reading.name
+    reading.counts["messages"] = len(messages)
+    if messages:
+        messages[0] = _with_names(messages[0], messages, header)
+
+    metadata = Metadata.read(header.chat_metadata, "chat_metadata", notes)
+    ours = Ours.read(metadata.rpstudio, "chat_metadata.rpstudio", notes)
+    return Transcript(
+        messages,
+        title=short_name(ours.title) or title,
+        note=metadata.note_prompt,
+        state=ours.state or {field_id(name): value for name, value in metadata.variables.items()},
+        scene=_scene(ours.scene, notes),
+        cards=(cards or ({named: ""} if named else {})) | ours.cards,
+        group=ours.group,
+    )
+
+
+def _said(line: Line, header: Header, number: int, notes: Notes) -> Said:
+    swipes = [swipe or "" for swipe in line.swipes] or [line.mes]
+    # `mes` is what was on the screen, with any edit, so it counts if the two disagree.
+    if not 0 <= (chosen := line.swipe_id) < len(swipes) or swipes[chosen] != line.mes:
+        if line.mes in swipes:
+            chosen = swipes.index(line.mes)
+        elif 0 <= chosen < len(swipes):
+            swipes[chosen] = line.mes
+        else:
+            chosen, swipes = len(swipes), [*swipes, line.mes]
+    if max(map(len, swipes)) > limits.MESSAGE_CHARACTERS:
+        wording = _("This message has more than %(limit)s characters.")
+        blanks = {"limit": limits.MESSAGE_CHARACTERS}
+        raise Refused(Problem("message.too-long", wording, blanks, line=number))
+    if any(line.details.get(key) for key in ATTACHED):
+        notes.left_out("attachment", _("Attached files are left out, on lines %(names)s."), number)
+    if line.details.get("reasoning"):
+        notes.left_out(
+            "reasoning", _("The model's reasoning is left out, on lines %(names)s."), number
+        )
+    kept = [index for index, swipe in enumerate(swipes) if swipe.strip() or index == chosen]
+    return Said(
+        line.source,
+        short_name(line.name or (header.user_name if line.is_user else header.character_name)),
+        tuple(swipes[index] for index in kept),
+        kept.index(chosen),
+        moment(line.send_date),
+        hidden_from_model=line.is_system,
+        pinned=bool(line.details.get("pinned")),
+    )
+
+
+def _with_names(greeting: Said, messages: list[Said], header: Header) -> Said:
+    """A greeting is saved as the card has it, with its macros."""
+    user = next((said.sender for said in messages if said.source == "user"), header.user_name)
+    names = {"char": greeting.sender} | ({"user": user} if user not in ("", NO_NAME) else {})
+    if greeting.source != "character":
+        return greeting
+    return replace(greeting, variants=tuple(fill_names(one, names) for one in greeting.variants))
+
+
+def _scene(scene: Json, notes: Notes) -> Json:
+    try:
+        return check_overrides(scene) if scene else {}
+    except Refused as refusal:
+        notes.warn(refusal.problems, LEFT_OUT)
+        return {}
+
+
+def _note_damaged(number: int, notes: Notes) -> None:
+    notes.left_out("line", _("These lines are damaged, or are no messages: %(names)s."), number)

@@ -1,0 +1,171 @@
+"""Tells what a file is by its content, and reads it."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from io import SEEK_END, BytesIO
+from typing import IO, Any
+from zipfile import is_zipfile
+
+from characters.core.frontmatter import split_document
+from chatsettings.core.documents import LISTS, TELLTALES
+from chatsettings.core.shapes import OPENING_FENCE, unstorable
+from rpstudio.problems import Problem, Refused, refuse_errors
+from rpstudio.problems import gettext_noop as _
+from rpstudio.transfer.core import archives, chats, limits, png, presets, settings
+from rpstudio.transfer.core.archives import Archive
+from rpstudio.transfer.core.cards import is_card
+from rpstudio.transfer.core.characters import read_card, read_png
+from rpstudio.transfer.core.chatluna import read_chatluna
+from rpstudio.transfer.core.completions import is_completion_preset, read_completion_preset
+from rpstudio.transfer.core.contents import Content, short_name
+from rpstudio.transfer.core.reading import Kind, Reading
+from rpstudio.transfer.core.text import decode, load_json, load_yaml, unrecognised
+
+JPEG = b"\xff\xd8\xff"
+JSON = re.compile(r"\s*+(?:\{(?!\{)|\[\s*+[\[{\]])")
+FRONTMATTER = re.compile(r"\s*+---+[ \t]*\n(.*?)^---", re.DOTALL | re.MULTILINE)
+TOP_KEY = re.compile(r"""^["']?(\w+)["']? *[:：]""", re.MULTILINE)
+#: A prompt with no frontmatter is prose like any other, and only its name says what it is.
+MARKDOWN = (".md", ".markdown")
+#: Whatever belongs to a persona or a group comes after it.
+LATE = (".jsonl", ".md")
+RISU_MODULE = "module.risum"
+
+
+@dataclass(frozen=True, slots=True)
+class File:
+    path: str
+    #: Raises `Refused`.
+    load: Callable[[], bytes]
+
+
+def files_in(file: IO[bytes]) -> list[File] | None:
+    """What a ZIP holds, in the order to import it. None for any other file, a CHARX included."""
+    size = file.seek(0, SEEK_END)
+    file.seek(0)
+    if file.read(len(archives.SIGNATURE)) != archives.SIGNATURE:
+        return None
+    limits.require_size(size, limits.ARCHIVE_BYTES)
+    if (archive := Archive(file)).is_card:
+        return None
+    if not archive.files:
+        raise unrecognised()
+    paths = sorted(archive.files, key=lambda path: path.lower().endswith(LATE))
+    return [File(path, partial(archive.read, path)) for path in paths]
+
+
+def whole(name: str, file: IO[bytes]) -> File:
+    def load() -> bytes:
+        limits.require_size(file.seek(0, SEEK_END), limits.FILE_BYTES)
+        file.seek(0)
+        return file.read()
+
+    return File(name, load)
+
+
+def stem_of(path: str) -> str:
+    name = path.rpartition("/")[2]
+    return name.rpartition(".")[0] or name
+
+
+def read_file(file: File) -> Reading:
+    """It never raises: a file that cannot be used has errors among its problems."""
+    reading = Reading(short_name(stem_of(file.path)) or "?")
+    try:
+        reading.content = _read(reading, file.path, file.load())
+    except Refused as refusal:
+        reading.refusal = refusal.problems
+    return reading
+
+
+def _read(reading: Reading, path: str, data: bytes) -> Content:
+    if data.startswith(png.SIGNATURE):
+        return read_png(reading, data)
+    # RisuAI also puts a CHARX behind a JPEG, so that it has a preview.
+    if data.startswith(archives.SIGNATURE) or (data.startswith(JPEG) and is_zipfile(BytesIO(data))):
+        return _read_charx(reading, Archive(BytesIO(data)))
+    text = decode(data, reading.notes)
+    if not text.strip():
+        raise Refused(Problem("file.empty", _("The file is empty.")))
+    if chats.starts_as_chat(text):
+        reading.kind = "chat"
+        return chats.read_chat(reading, chats.lines_of(text, reading.notes))
+    return _read_text(reading, path, text)
+
+
+def _read_charx(reading: Reading, archive: Archive) -> Content:
+    if not (source := archive.find(archives.CARD)):
+        wording = _("A ZIP inside a ZIP is not opened. Import it by itself.")
+        raise Refused(Problem("archive.nested", wording))
+    reading.kind = "card"
+    if RISU_MODULE in archive.files:
+        wording = _("RisuAI's own module, with its scripts and triggers, cannot be read.")
+        reading.notes.left_out("module", wording)
+    return read_card(reading, load_json(decode(source, reading.notes)), archive.find)
+
+
+def _read_text(reading: Reading, path: str, text: str) -> Content:
+    frontmatter = FRONTMATTER.match(text)
+    names_our_lists = any(f'"{key}"' in text for key in LISTS)
+    if JSON.match(text) or (not frontmatter and names_our_lists and OPENING_FENCE.search(text)):
+        reading.kind = "chat-setting" if names_our_lists and '"spec"' not in text else None
+        return _read_json(reading, text, load_json(text))
+    keys = set(TOP_KEY.findall(frontmatter[1] if frontmatter else text))
+    if frontmatter and "label" in keys and "name" not in keys:
+        reading.kind = "memory-block"
+        return presets.read_memory_block(reading, text)
+    reading.kind = "preset"
+    if not frontmatter and (keys >= {"keywords", "prompts"} or keys >= {"name", "system"}):
+        return read_chatluna(reading, load_yaml(text))
+    if path.lower().endswith(MARKDOWN) or (
+        text.lstrip().startswith("---") and split_document(text).header is not None
+    ):
+        return presets.read_preset(reading, text)
+    reading.kind = None
+    raise unrecognised()
+
+
+def _read_json(reading: Reading, text: str, data: Any) -> Content:
+    reading.kind = kind = next(_kinds(data), None)
+    if kind is None:
+        raise unrecognised()
+    if kind == "chat-setting":
+        return settings.read_setting(reading, text)
+    if kind == "chat":
+        return chats.read_chat(reading, enumerate(data if isinstance(data, list) else [data], 1))
+    refuse_errors(unstorable(data))
+    return JSON_READERS[kind](reading, data)
+
+
+JSON_READERS: dict[Kind, Callable[[Reading, Any], Content]] = {
+    "card": read_card,
+    "lorebook": settings.read_lorebook,
+    "regex": settings.read_scripts,
+    "completion-preset": read_completion_preset,
+}
+
+
+def _kinds(data: Any) -> Iterator[Kind]:
+    """The surest signs first."""
+    first = data[0] if isinstance(data, list) and data else data
+    if not isinstance(first, dict):
+        return
+    if first.keys() & {"findRegex", "scriptName"}:
+        yield "regex"
+    if chats.is_chat_line(first):
+        yield "chat"
+    if first is not data:
+        yield from ["chat-setting"] if first.keys() & TELLTALES.keys() else []
+        return
+    if data.keys() & LISTS.keys():
+        yield "chat-setting"
+    if "entries" in data or data.get("spec") == "lorebook_v3":
+        yield "lorebook"
+    if is_completion_preset(data):
+        yield "completion-preset"
+    if is_card(data):
+        yield "card"
+    if data.keys() == {"version", "name"}:
+        yield "chat-setting"

@@ -1,0 +1,238 @@
+"""World Info files and the books inside cards, as injections."""
+
+import re
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator
+
+from chatsettings.core import limits as language_limits
+from chatsettings.core.conditions import split_keys
+from chatsettings.core.documents import INJECTIONS
+from chatsettings.core.failures import Failure
+from chatsettings.core.language.places import Place
+from chatsettings.core.patterns.matching import fill_names
+from chatsettings.core.schema import Count, Injection, Number
+from rpstudio.problems import gettext_noop as _
+from rpstudio.transfer.core import limits
+from rpstudio.transfer.core.foreign import Foreign, Json, Text, Words
+from rpstudio.transfer.core.macros import Macros
+from rpstudio.transfer.core.notes import LEFT_OUT, Notes
+
+#: Deeper than any prompt's history, so it stands with the definition, in the part that is cached.
+BEFORE_THE_CHAT = 10_000
+#: Just before the newest message, where text that comes and goes costs the cache least.
+NEAR_THE_END = 1
+#: SillyTavern's own defaults.
+SCAN_DEPTH, DEPTH, BUDGET_PERCENT = 2, 4, 25
+
+IN_THE_CHAT, AROUND_THE_NOTE = ("4", "at_depth", "in_chat"), ("2", "3")
+LOGICS = ("any", "notAll", "none", "all")
+DECORATOR = re.compile(r"^@@@?(\w+)[ \t]*(.*)\n?", re.MULTILINE)
+DECORATORS: dict[str, Json] = {
+    "activate": {"constant": True},
+    "dont_activate": {"enabled": False},
+}
+VALUE_DECORATORS = {
+    "depth": "depth",
+    "scan_depth": "scan_depth",
+    "activate_only_after": "delay",
+    "role": "role",
+}
+CHANGES_EACH_TIME = re.compile(r"\{\{(?!User\}|Target\}|expr (?:\"|Pick\())")
+
+#: Newer files give the level of recursion to wait for, where older ones give true.
+Level = Annotated[bool, BeforeValidator(lambda v: bool(v) if isinstance(v, int) else v)]
+
+
+class LoreEntry(Foreign):
+    synonyms = {
+        "key": "keys",
+        "keywords": "keys",
+        "match_whole_word": "match_whole_words",
+        "insert_position": "position",
+        "keysecondary": "secondary_keys",
+        "insertion_order": "order",
+        "name": "comment",
+    }
+    idle = frozenset(
+        {"uid", "id", "display_index", "add_memo", "use_regex", "extensions", "priority"}
+    )
+
+    content: Text = ""
+    comment: str = ""
+    enabled: bool = True
+    disable: bool = False
+    constant: bool = False
+    keys: Words = []
+    secondary_keys: Words = []
+    selective: bool = False
+    selective_logic: Annotated[Literal[0, 1, 2, 3], BeforeValidator(lambda v: _whole(v))] = 0
+    case_sensitive: bool = False
+    match_whole_words: bool = False
+    scan_depth: Count | None = None
+    position: str = ""
+    depth: Count = DEPTH
+    role: str = "system"
+    order: Number = 100
+    probability: Number = 100
+    use_probability: bool = True
+    exclude_recursion: bool = False
+    prevent_recursion: bool = False
+    delay_until_recursion: Level = False
+    sticky: Count = 0
+    cooldown: Count = 0
+    delay: Count = 0
+    group: str = ""
+    group_weight: Count = 100
+    group_override: bool = False
+    use_group_scoring: bool = False
+    ignore_budget: bool = False
+
+    @classmethod
+    def respelled(cls, data: Json) -> Json:
+        """Inside a card, SillyTavern's own fields are among the entry's extensions."""
+        extensions = data.get("extensions")
+        inner = super().respelled(extensions) if isinstance(extensions, dict) else {}
+        return super().respelled(data) | inner
+
+    @property
+    def knows_of_recursion(self) -> bool:
+        return self.exclude_recursion or self.prevent_recursion or self.delay_until_recursion
+
+
+class Lorebook(Foreign):
+    idle = frozenset({"description", "original_data", "is_creation"})
+
+    name: str = ""
+    entries: list[Any] | dict[str, Any] = []
+    scan_depth: Count = SCAN_DEPTH
+    token_budget: Count = 0
+    recursive_scanning: bool | None = None
+
+
+def _whole(value: object) -> object:
+    return int(value) if value in ("0", "1", "2", "3") else value
+
+
+def lore_of(book: Lorebook, macros: Macros, path: str = "") -> Json:
+    """The injections of a chat setting, with the options that govern them."""
+    notes, path = macros.notes, f"{path}.entries".lstrip(".")
+    limits.require_count(len(book.entries), language_limits.INJECTIONS, path)
+    given = book.entries.items() if isinstance(book.entries, dict) else enumerate(book.entries)
+    entries = [_entry(one, f"{path}[{key}]", notes) for key, one in given if one is not None]
+    injections = []
+    for number, entry in enumerate(entries, 1):
+        title = entry.comment.strip() or ", ".join(entry.keys)[:80].strip() or f"#{number}"
+        try:
+            injections.append(_injection(entry, title, book, macros))
+        except Failure as failure:
+            notes.warn([failure.problem.under(f"{path}[{number - 1}]")], LEFT_OUT)
+        note_unread(entry, notes)
+    note_unread(book, notes)
+    if not injections:
+        return {}
+    recursive = book.recursive_scanning
+    if recursive is None:
+        recursive = any(entry.knows_of_recursion for entry in entries)
+    if book.token_budget:
+        wording = _("The lore keeps to its own budget of %(names)s tokens for each reply.")
+        notes.approximated("lore-budget", wording, book.token_budget)
+    options = {"recursiveScanning": recursive, "tokenBudget": book.token_budget}
+    chosen = {key: value for key, value in options.items() if value}
+    return {INJECTIONS: injections, "budgetPercent": BUDGET_PERCENT, **chosen}
+
+
+def note_unread(record: Foreign, notes: Notes) -> None:
+    for key in record.unread():
+        wording = _("These fields do nothing here, and stay with the original: %(names)s.")
+        notes.left_out("field", wording, key)
+
+
+def note_role(role: str, title: str, notes: Notes) -> None:
+    if role not in ("0", "system"):
+        wording = _("These are sent as instructions, and not as someone's own words: %(names)s.")
+        notes.approximated("role", wording, title)
+
+
+def _entry(data: object, path: str, notes: Notes) -> LoreEntry:
+    entry = LoreEntry.read(data, path, notes)
+    if "@@" not in entry.content:
+        return entry
+    changes: Json = {"content": DECORATOR.sub("", entry.content)}
+    for name, value in DECORATOR.findall(entry.content):
+        if name in VALUE_DECORATORS:
+            changes.setdefault(VALUE_DECORATORS[name], value.strip())
+        elif name in DECORATORS:
+            changes |= DECORATORS[name]
+        else:
+            notes.left_out("decorator", _("These decorators do nothing here: %(names)s."), name)
+    if "depth" in changes:
+        changes["position"] = IN_THE_CHAT[0]
+    kept = entry.model_dump(exclude_unset=True, exclude={"extensions"})
+    return LoreEntry.read(kept | changes, path, notes)
+
+
+def _injection(entry: LoreEntry, title: str, book: Lorebook, macros: Macros) -> Json:
+    template, statements = macros.template_and_statements(entry.content, Place.INJECTION)
+    values = {
+        "enabled": entry.enabled and not entry.disable,
+        "probability": min(max(entry.probability, 0), 100) if entry.use_probability else 100,
+        "groups": split_keys(entry.group),
+        "on_use": statements,
+        **{name: getattr(entry, name) for name in SAME_NAMES},
+    }
+    if not entry.constant:
+        values |= {
+            "keys": _keys(entry.keys, macros),
+            "secondary_keys": _keys(entry.secondary_keys, macros) if entry.selective else [],
+            "secondary_logic": LOGICS[entry.selective_logic],
+            "keys_case_sensitive": entry.case_sensitive,
+            "whole_words": entry.match_whole_words,
+            "scan_depth": book.scan_depth if entry.scan_depth is None else entry.scan_depth,
+        }
+    written = {
+        Injection.model_fields[name].alias: value
+        for name, value in values.items()
+        if value != _DEFAULTS[name]
+    }
+    is_steady = entry.constant and not (
+        written.keys() & UNSTEADY or CHANGES_EACH_TIME.search(template)
+    )
+    depth = _depth(entry, title, macros.notes, is_steady=is_steady)
+    return {"title": title, "template": template, "depth": depth, **written}
+
+
+SAME_NAMES = (
+    "order", "sticky", "cooldown", "delay", "group_weight", "group_override", "use_group_scoring",
+    "exclude_recursion", "prevent_recursion", "delay_until_recursion", "ignore_budget",
+)  # fmt: skip
+UNSTEADY = {"probability", "groups", "cooldown", "delay", "delayUntilRecursion"}
+_DEFAULTS = {
+    name: [] if field.default == () else field.default
+    for name, field in Injection.model_fields.items()
+}
+
+
+def _depth(entry: LoreEntry, title: str, notes: Notes, *, is_steady: bool) -> int:
+    if entry.position in IN_THE_CHAT:
+        note_role(entry.role, title, notes)
+        return entry.depth
+    if entry.position in AROUND_THE_NOTE:
+        wording = _("Lore beside the author's note goes four messages from the end: %(names)s.")
+        notes.approximated("note-position", wording, title)
+        return DEPTH
+    if is_steady:
+        wording = _("Lore that is always on follows the definition: %(names)s.")
+        notes.approximated("constant-position", wording, title)
+        return BEFORE_THE_CHAT
+    wording = _(
+        "Lore that comes and goes is placed just before the newest message, which keeps replies "
+        "quick and cheap: %(names)s."
+    )
+    notes.approximated("position", wording, title)
+    return NEAR_THE_END
+
+
+def _keys(keys: list[str], macros: Macros) -> list[str]:
+    names = {"user": "{{User}}", "char": macros.character or "{{Target}}"}
+    return [fill_names(key.strip(), names) for key in keys if key.strip()]

@@ -1,0 +1,98 @@
+"""From bytes to text, and from text to JSON or YAML values."""
+
+import json
+import math
+import re
+from dataclasses import replace
+from typing import Any
+
+from charset_normalizer import from_bytes
+
+from characters.core.frontmatter import Document, header_values
+from chatsettings.core.shapes import read_json
+from rpstudio.problems import Problem, Refused
+from rpstudio.problems import gettext_noop as _
+from rpstudio.transfer.core import limits
+from rpstudio.transfer.core.notes import Notes
+
+ENCODINGS = ["utf_8", "utf_16", "utf_32", "gb18030", "big5", "cp1252"]
+#: A null, or half of a surrogate pair, which JSON can spell and a database cannot keep. The
+#: escapes before the group are sound, and are matched so that they are passed over whole.
+BROKEN_ESCAPE = re.compile(r"(?i)\\(?:\\|ud[89ab]..\\ud[c-f]..|(ud[89a-f]..|u0000))")
+
+YAML_WORDINGS = {
+    "character-md.bad-yaml": _(
+        "The YAML cannot be read here. Indent with spaces, put a plain colon and a space after "
+        "each name, and put quotes around text that holds a colon."
+    ),
+    "character-md.too-complex": _(
+        "The YAML is too intricate. It may nest %(depth)s levels deep and use %(aliases)s "
+        "aliases, none of them inside an anchor."
+    ),
+}
+
+
+def unrecognised() -> Refused:
+    wording = _(
+        "This is not a file that can be imported. Bring a character card, a lorebook, regex "
+        "scripts, a chat, a preset, a chat setting, or a ZIP of them."
+    )
+    return Refused(Problem("file.unrecognised", wording))
+
+
+def decode(data: bytes, notes: Notes) -> str:
+    # Cards hold HTML, whose own `charset=` says nothing about the file around it.
+    found = from_bytes(data, cp_isolation=ENCODINGS, preemptive_behaviour=False).best()
+    if found is None or "\0" in (text := str(found)):
+        raise unrecognised()
+    if not found.encoding.startswith("utf"):
+        wording = _("The file was read as %(names)s. If its text looks wrong, save it as UTF-8.")
+        notes.approximated("encoding", wording, found.encoding.upper())
+    return plain_lines(text.removeprefix("\ufeff"))
+
+
+def plain_lines(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _finite(number: str) -> float | None:
+    return value if math.isfinite(value := float(number)) else None
+
+
+_decoder = json.JSONDecoder(strict=False, parse_float=_finite, parse_constant=_finite)
+
+
+def load_json(text: str) -> Any:
+    limits.require_size(len(text), limits.JSON_BYTES)
+    require_few_parts(text)
+    text = BROKEN_ESCAPE.sub(lambda escape: "\ufffd" if escape[1] else escape[0], text)
+    try:
+        return _decoder.decode(text)
+    except (ValueError, RecursionError):
+        # It says what is wrong in plain words, unless a code fence is all that was.
+        return read_json(text)[0]
+
+
+def require_few_parts(text: str) -> None:
+    limits.require_count(text.count("{") + text.count("["), limits.JSON_PARTS)
+
+
+def load_yaml(text: str) -> dict[str, Any]:
+    """Every value is the text that was typed, so that `22:30` and `no` stay what they are."""
+    limits.require_count(len(text), limits.YAML_CHARACTERS)
+    try:
+        return header_values(Document(text, header=text))
+    except Refused as refusal:
+        problem = refusal.problems[0]
+        wording = YAML_WORDINGS.get(problem.code, problem.wording)
+        code = problem.code.replace("character-md", "yaml")
+        raise Refused(replace(problem, code=code, wording=wording)) from None
+
+
+def json_bytes(value: object, indent: int | None = None) -> bytes:
+    return json.dumps(value, ensure_ascii=False, indent=indent).encode()
+
+
+def file_name(name: str) -> str:
+    """A name that every file system takes, without an extension."""
+    return re.sub(r'[\\/:*?"<>|\x00-\x1f\x7f]', "_", name)[:60].strip(" .") or "_"

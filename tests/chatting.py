@@ -1,8 +1,11 @@
 """Personas to test with, and a chat as a program drives it."""
 
+import json
 from uuid import uuid4
 
+from django.conf import settings
 from django.test import Client
+from websockets.sync.client import connect
 
 from tests.llm.fake import wait_until
 
@@ -119,3 +122,58 @@ class Chat:
         from sessions.models import Session
 
         return Session.objects.get(pk=self.id)
+
+    @property
+    def variants(self):
+        from sessions.access import visit
+        from sessions.display.overview import overview
+
+        return overview(visit(self.user, self.id))["variants"]
+
+
+def sign_in_cookie(user):
+    client = Client()
+    client.force_login(user)
+    return client.cookies[settings.SESSION_COOKIE_NAME]
+
+
+class Tab:
+    """A chat's socket, and the messages that a page would show from its frames."""
+
+    def __init__(self, chat, revision=0, items=None, origin=None):
+        cookie = sign_in_cookie(chat.user)
+        self.connection = connect(
+            f"{chat.url.replace('http', 'ws')}socket?revision={revision}",
+            origin=origin or chat.site.url,
+            additional_headers={"Cookie": f"{cookie.key}={cookie.value}"},
+            proxy=None,
+        )
+        self.frames, self.items, self.revision = [], dict(items or {}), revision
+        self.until("changes")
+
+    def send(self, **frame):
+        self.connection.send(json.dumps(frame))
+
+    def until(self, kind, condition=bool):
+        while True:
+            frame = json.loads(self.connection.recv(timeout=20))
+            self.frames.append(frame)
+            if frame["type"] == "changes":
+                self._apply(frame)
+            if frame["type"] == kind and condition(frame):
+                return frame
+
+    def _apply(self, frame):
+        self.revision = frame["revision"]
+        if "page" in frame:
+            self.items.clear()
+        self.items |= {item["id"]: item for item in frame.get("page", frame).get("items", [])}
+        for gone in frame.get("gone", []):
+            self.items.pop(gone, None)
+
+    @property
+    def shown(self):
+        return [item["html"] for item in sorted(self.items.values(), key=lambda item: item["seq"])]
+
+    def close(self):
+        self.connection.close()

@@ -15,7 +15,7 @@ import pytest
 from celery import signals
 from django.core.cache import cache as shared_cache
 
-from tests.chatting import Chat, make_persona
+from tests.chatting import Chat, Tab, make_persona
 from tests.llm.fake import wait_until
 
 
@@ -98,3 +98,17 @@ def talk(site, ming):
         return Chat.start(site, user, subject or make_persona(user, **persona), scene)
 
     return start
+
+
+@pytest.fixture
+def socket(site):
+    """`socket(chat)` opens that chat's socket as its user."""
+    tabs = []
+
+    def open_tab(chat, **options):
+        tabs.append(Tab(chat, **options))
+        return tabs[-1]
+
+    yield open_tab
+    for tab in tabs:
+        tab.close()

@@ -3,8 +3,8 @@
 import shutil
 
 import pytest
-from django.conf import settings
-from django.test import Client
+
+from tests.chatting import sign_in_cookie
 
 PHONE = {"viewport": {"width": 390, "height": 844}, "has_touch": True, "is_mobile": True}
 
@@ -36,11 +36,8 @@ def open_page(site, chromium):
         options = {"timezone_id": "UTC", **(PHONE if phone else {}), **options}
         context = chromium.new_context(base_url=site.url, **options)
         if user:
-            client = Client()
-            client.force_login(user)
-            name = settings.SESSION_COOKIE_NAME
-            cookie = {"name": name, "value": client.cookies[name].value, "url": site.url}
-            context.add_cookies([cookie])
+            cookie = sign_in_cookie(user)
+            context.add_cookies([{"name": cookie.key, "value": cookie.value, "url": site.url}])
         page = context.new_page()
         page.on("pageerror", errors.append)
         page.goto(address)

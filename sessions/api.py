@@ -19,6 +19,7 @@ from sessions.ledger.reading import Reader, view
 from sessions.ledger.writing import storable
 from sessions.models import Session
 from sessions.starting import start_session
+from sessions.status.showing import status_for
 from sessions.turns.endings import describe_failure
 
 router = Router(tags=["Chats"])
@@ -57,7 +58,7 @@ def read_session(request: UserRequest, session_id: UUID) -> dict[str, Any]:
         "title": session.title,
         "busy": busy,
         "state": chat.visible_state,
-        "status": {},
+        "status": status_for(chat),
         "mutes": [
             {"persona": str(seat), "until": until}
             for seat in chat.cast

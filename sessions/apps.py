@@ -8,4 +8,4 @@ class SessionsConfig(AppConfig):
     verbose_name = _("Chats")
 
     def ready(self) -> None:
-        from sessions import options  # noqa: F401
+        from sessions import kept_rules, options  # noqa: F401

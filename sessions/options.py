@@ -57,13 +57,13 @@ def mount_own(chat: Visit, here: Iterable[ChatSetting], everywhere: Iterable[Cha
             )
 
 
-def change_scene(chat: Visit, patch: Layer) -> None:
-    """Add to the chat's own overrides. A null takes one out."""
+def change_scene(chat: Visit, patch: Layer, *, whole: bool = False) -> None:
+    """Add to the chat's own overrides, where a null takes one out, or replace them whole."""
     with chat.changing():
         personas = [seat.persona for seat in chat.cast] or [None]
         for persona in personas:
             *beneath, current = chat.layers(persona).values()
-            proposed = check_overrides(patched(current, patch), beneath)
+            proposed = check_overrides(patched(None if whole else current, patch), beneath)
             kind = persona.preset.text.kind if persona else None
             if kind:
                 merge(*beneath, proposed).require_kind(kind)

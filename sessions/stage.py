@@ -106,13 +106,13 @@ class Stage:
     def cast(self) -> list[Seat]:
         """The seats that can speak: their persona is still there, and still shared."""
         group = self.session.group
-        if self.session.speaker_mode and not (group and self._is_open(group)):
+        if self.session.speaker_mode and not (group and self._is_open(group) and not group.is_taken_down):
             return []
         return [
             seat
             for seat in self.seats
             if seat.persona
-            and not seat.has_left
+            and not (seat.has_left or seat.persona.is_taken_down)
             and (self._is_open(seat.persona) or (group and seat.persona.owner_id == group.owner_id))
         ]
 

@@ -32,9 +32,11 @@ def serve(host: str, port: int, data_dir: Path | None) -> None:
     from rpstudio import server
     from rpstudio.accounts.ownership import owner_link
     from rpstudio.llm.local.supervisor import warm_up
+    from rpstudio.operations import watchdog
 
     install_starters()
     warm_up()
+    watchdog.start(watch_beat=True)
     link = owner_link()
 
     def ready(port: int) -> None:

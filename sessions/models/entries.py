@@ -99,6 +99,7 @@ class Entry(models.Model):
         indexes = [
             models.Index(fields=["session", "seq"], condition=Q(active=True), name="story"),
             models.Index(fields=["session", "seq"], condition=Q(pinned=True), name="pins"),
+            models.Index(fields=["session", "seq"], condition=Q(kind="reset"), name="resets"),
             models.Index(fields=["session", "revision"], name="changes"),
             models.Index(fields=["session", "slot"], name="variants"),
         ]

@@ -4,8 +4,11 @@ from uuid import UUID
 from django.contrib.auth.decorators import login_required
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
+from django.utils.translation import gettext
 
+from characters.scene_form import SceneForm
 from rpstudio.accounts.auth import UserRequest
+from rpstudio.problems import Refused
 from sessions import options
 from sessions.access import visit
 from sessions.pages.forms import IdentityForm, MountsForm, ReplyForm
@@ -29,3 +32,26 @@ def chat_options(request: UserRequest, pk: UUID) -> HttpResponse:
                 options.mount_own(chat, **forms["mounts"].cleaned_data)
         return redirect(chat.session)
     return render(request, "sessions/options.html", {"chat": chat, **forms})
+
+
+@login_required
+def chat_behaviour(request: UserRequest, pk: UUID) -> HttpResponse:
+    chat = visit(request.user, pk)
+    # In a group each persona has options of its own, so none of theirs is shown as inherited.
+    persona = chat.cast[0].persona if len(chat.cast) == 1 else None
+    beneath = chat.layers(persona)
+    form = SceneForm(
+        request.POST if request.method == "POST" else None,
+        layer=beneath.pop("session"),
+        beneath=beneath,
+        offers=lambda option: chat.may_set_any_option or option.quieter is not None,
+    )
+    if form.is_valid():
+        try:
+            options.change_scene(chat, form.cleaned_layer, whole=True)
+            return redirect(chat.session)
+        except Refused as refusal:
+            for problem in refusal.problems:
+                field = problem.path if problem.path in form.fields else None
+                form.add_error(field, problem.message(gettext))
+    return render(request, "sessions/behaviour.html", {"chat": chat, "form": form})

@@ -31,6 +31,7 @@ export function draw(item) {
     part("time").textContent = (at.toDateString() === new Date().toDateString() ? clock : calendar).format(at);
   }
   if (item.quote) part("quote").textContent = `${item.quote.sender}: ${item.quote.text}`;
+  part("slow-rules").textContent = item.slow_rules?.join(", ") ?? "";
   for (const mark of ["quote", "hidden", "pinned", "cut_short", "withheld"]) {
     if (!item[mark]) part(mark).remove();
   }

@@ -1,10 +1,9 @@
 """Chromium, pointed at the running site. Any script error on a page fails its test."""
 
-import shutil
-
 import pytest
 
 from tests.chatting import sign_in_cookie
+from tests.services import program
 
 PHONE = {"viewport": {"width": 390, "height": 844}, "has_touch": True, "is_mobile": True}
 
@@ -13,9 +12,7 @@ PHONE = {"viewport": {"width": 390, "height": 844}, "has_touch": True, "is_mobil
 def chromium(monkeypatch):
     from playwright.sync_api import sync_playwright
 
-    path = shutil.which("chromium") or shutil.which("chromium-browser")
-    if not path:
-        pytest.skip("Chromium is not installed")
+    path = program("chromium", "chromium")
     # Playwright keeps an event loop on this thread, which Django takes for asynchronous code.
     monkeypatch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")
     with sync_playwright() as playwright:

@@ -15,6 +15,7 @@ from characters.core.output.status_lines import status_line, status_lines
 from characters.core.output.tags import Tag, TagSet, without_invented
 from characters.core.output.thoughts import part_thoughts
 from characters.core.status import StatusLine
+from characters.core.status.prompts import HEADING
 
 _MESSAGE = ("message", "messages", "msg", "reply", "response", "answer", "output")
 _THINK = ("think", "thinking", "thought", "thoughts", "reasoning")
@@ -32,6 +33,8 @@ _SKIP = re.compile(rf"{_BEFORE}(skip){_AFTER}(?:{_NOTE})?", re.IGNORECASE)
 _SKIP_SO_FAR = re.compile(rf"{_BEFORE}(?:s|sk|ski|skip{_AFTER}(?:{_NOTE_SO_FAR})?)?", re.IGNORECASE)
 #: What is left between elements when a model wraps them in a code fence or a list.
 _WRAPPING = re.compile(r"`{1,3}[a-z]*|[-*,]|\d\.?")
+#: What is left where hidden lines stood.
+_BLANK_LINES = re.compile(r"\n{3,}")
 _USUAL_MINUTES, _MOST_MINUTES = 20, 24 * 60
 
 
@@ -78,6 +81,8 @@ class _Reading:
     later: Later | None = None
     silent: bool = False
     used_message_tags: bool = False
+    #: It has begun to copy the end of its prompt, and is at it until it starts another message.
+    reciting: bool = False
 
     def read(self, text: str, *, in_thought: bool = False) -> None:
         tags = _outside_status(_tags(self.protocol.status_keys).find(text))
@@ -91,8 +96,9 @@ class _Reading:
                 self.silent |= in_message and closed and not body.strip()
             elif tag and not tag.closing:
                 body = self._element(tag, body, closed=closed, growing=growing)
+            body = self._without_recital(body, growing=growing)
             if in_message:
-                self.say(body, growing=growing)
+                self.say(self._without_listed_status(body, growing=growing), growing=growing)
             elif in_thought:
                 self.thoughts.append(body)
             elif not ((tags or growing) and _WRAPPING.fullmatch(body.strip())):
@@ -100,6 +106,8 @@ class _Reading:
 
     def say(self, text: str, *, growing: bool) -> None:
         text = text.strip()
+        if self.protocol.kind == "character":
+            text = _BLANK_LINES.sub("\n\n", text)
         for label in self.protocol.speaker_labels:
             text = "" if growing and label.startswith(text) else text.removeprefix(label).lstrip()
         if text:
@@ -126,7 +134,7 @@ class _Reading:
         )
 
     def _message(self, tag: Tag) -> bool:
-        self.used_message_tags = True
+        self.used_message_tags, self.reciting = True, False
         if sticker := tag.attributes.get("sticker"):
             self.actions.append(Action("sticker", sticker))
         return not (tag.closing or tag.empty)
@@ -143,7 +151,7 @@ class _Reading:
         if tag.name in ACTION_ATTRIBUTES:
             named = tag.value(ACTION_ATTRIBUTES[tag.name])
             self.actions.append(Action(tag.name, named or content))
-            return body if named else rest
+            return body if named else rest.removeprefix(":")
         if tag.name == "status":
             attributes = tag.attributes
             who = attributes.pop("who", "")
@@ -157,6 +165,22 @@ class _Reading:
         else:
             self.status.append(StatusLine(tag.name, content or tag.value("value")))
         return rest
+
+    def _without_recital(self, text: str, *, growing: bool) -> str:
+        if self.reciting:
+            return ""
+        said, heading, _ = text.partition(HEADING)
+        self.reciting = bool(heading)
+        earlier, _, last = said.rpartition("\n")
+        return earlier if growing and not heading and HEADING.startswith(last) else said
+
+    def _without_listed_status(self, text: str, *, growing: bool) -> str:
+        """In a message, "- mood: calm" is the prompt's own list, copied. It changes nothing."""
+        keys, lines = self.protocol.status_keys, text.split("\n")
+        if growing and any(f"- {key}".startswith(lines[-1].lower()) for key in keys):
+            lines.pop()
+        listed = {f"- {key}" for key in keys}
+        return "\n".join(line for line in lines if line.partition(":")[0].lower() not in listed)
 
     def _loose_text(self, text: str, *, growing: bool) -> str:
         """The words in text that is outside every element, less status lines and invented tags."""

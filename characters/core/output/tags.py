@@ -8,6 +8,7 @@ _LONGEST = 400
 _VALUE = r"""(?:"([^"]*)"|'([^']*)'|[“”]([^“”]*)[“”]|([^\s"'<>/]+))"""
 _ATTRIBUTE = re.compile(rf"(?<![\w-])([\w-]+)\s*=\s*{_VALUE}")
 _ANY_TAG = re.compile(rf"</?[^\W\d][\w-]{{0,40}}(?:[\s=][^<>]{{0,{_LONGEST}}})?/?(?:>|$)")
+_COMMENT = re.compile(r"<!.*?(?:-->|$)")
 _LAST_CLOSING = re.compile(r"</([\w-]{0,40})>?\s*$")
 
 
@@ -72,6 +73,6 @@ def without_invented(line: str) -> str:
     A tag in the middle of a sentence is more likely meant, and stays.
     """
     if line.lstrip().startswith("<"):
-        return _ANY_TAG.sub("", line)
+        return _ANY_TAG.sub("", _COMMENT.sub("", line))
     closing = _LAST_CLOSING.search(line)
     return line[: closing.start()] if closing and f"<{closing[1]}>" not in line else line

@@ -5,6 +5,8 @@ from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from characters.core.status.variables import MEMORY_KEYS, Value, Variable
 from characters.core.status.writing import Reader
 
+HEADING = "How you are now (let it show, but never recite it):"
+
 
 def describe_variables(variables: Iterable[Variable]) -> str:
     """What each variable is, for whichever model writes it. It is the same on every turn."""
@@ -38,7 +40,7 @@ def status_text(
                 room_left -= cost
                 yield f"- {variable.key}: {value}{_scale(variable)}"
 
-    parts = [("How you are now (let it show, but never recite it):", list(lines(None)))]
+    parts = [(HEADING, list(lines(None)))]
     parts += [(f"About {_shown(name)}:", list(lines(person))) for name, person in people.items()]
     return "\n".join("\n".join([heading, *found]) for heading, found in parts if found)
 

@@ -102,6 +102,27 @@ def test_a_rendered_reply_reads_back_whole():
         ("<message>one</message><energy>8 of 9</energy>\n<old_energy>7</old_energy", ["one"]),
         ("<think>\nHe asks nicely.\n\n<message>\none\n\n<status>\nI feel fine, so", ["one"]),
         ("<think>\nI am ready. What is new?\n<react>\n<blush>\n</blush>\n</react>", []),
+        (
+            "Here you are:\n\n<sticker>:\n<!-- image data -->\n\n<poke>:\n<!-- poke data -->\n\n"
+            "A calm day ahead!\n\n<p>\n<i>\n<!-- footnotes -->\n\n<!-- this is where",
+            ["Here you are:", "A calm day ahead!"],
+        ),
+        (
+            "<message>\nhow are you now?\n- mood: calm\n- energy: 80 of 100\n\nmhmm\n\n"
+            "- favor: 50 of 100\n\nwhat's up with you?\n- mood",
+            ["how are you now?\n\nmhmm\n\nwhat's up with you?"],
+        ),
+        (
+            "<think>\n\n<message>\nI'd love to get coffee.\n\n"
+            "How you are now (let it show, but never recite it):\n- mood: calm\nAbout Ming:\n"
+            '- favor: 50 of 100\n\n<sticker name="blush"/>\n\nIt is Monday, 2027-',
+            ["I'd love to get coffee."],
+        ),
+        (
+            "Hey Ming!\n\n- Mood: I'm feeling pretty calm today.\n\nAs for",
+            ["Hey Ming!\n\nAs for"],
+        ),
+        ("你好，我叫做墨西哥；)", ["你好，我叫做墨西哥；)"]),
     ],
 )
 def test_no_text_is_lost_and_nothing_hidden_shows_at_any_point(text, bubbles):

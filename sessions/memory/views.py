@@ -1,23 +1,23 @@
 from itertools import groupby
-from typing import Any, cast
+from typing import Any
 from uuid import UUID
 
 from django import forms
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 
-from rpstudio.accounts.models import User
+from rpstudio.accounts.auth import UserRequest
 from sessions.memory.notes import Note, Recollection, acquaintances
 from sessions.status.forms import field_for
 from sessions.status.showing import failures
 
 
 class NoteForm(forms.Form):
-    def __init__(self, note: Note, request: HttpRequest) -> None:
+    def __init__(self, note: Note, request: UserRequest) -> None:
         self.note = note
         is_sent = note.name in (request.POST.get("save"), request.POST.get("erase"))
         super().__init__(request.POST if is_sent else None, prefix=note.name, label_suffix="")
@@ -25,16 +25,16 @@ class NoteForm(forms.Form):
 
 
 @login_required
-def index(request: HttpRequest) -> HttpResponse:
-    known = acquaintances(cast(User, request.user)).order_by("name")
+def index(request: UserRequest) -> HttpResponse:
+    known = acquaintances(request.user).order_by("name")
     personas = [persona for persona in known if persona.preset.text.kind == "character"]
     return render(request, "memory/index.html", {"personas": personas})
 
 
 @never_cache
 @login_required
-def of_persona(request: HttpRequest, persona_id: UUID) -> HttpResponse:
-    kept = Recollection(cast(User, request.user), persona_id)
+def of_persona(request: UserRequest, persona_id: UUID) -> HttpResponse:
+    kept = Recollection(request.user, persona_id)
     notes = kept.notes()
     texts = [NoteForm(note, request) for note in notes if not note.variable.is_number]
     if request.method == "POST" and (done := _change(request, kept, texts)):
@@ -54,7 +54,7 @@ def of_persona(request: HttpRequest, persona_id: UUID) -> HttpResponse:
     return render(request, "memory/persona.html", context | {"failures": set(failed.values())})
 
 
-def _change(request: HttpRequest, kept: Recollection, texts: list[NoteForm]) -> str | None:
+def _change(request: UserRequest, kept: Recollection, texts: list[NoteForm]) -> str | None:
     """Carry out what was asked, and say so. None if a form has an error to show."""
     if "forget" in request.POST:
         kept.erase()

@@ -10,8 +10,8 @@ from django.db.models import Q
 
 from characters.core import status
 from characters.core.status import StatusLine, Stored, Value, Variable, Writer, Written
+from sessions.ledger.writing import storable
 from sessions.models import Seat
-from sessions.posting import storable
 from sessions.stage import Stage
 from sessions.status.models import Cell, Change, Consent
 
@@ -39,14 +39,7 @@ class Board:
 
     @cached_property
     def people(self) -> dict[str, int]:
-        """By the name that a model knows them by. Two who share a name are told apart."""
-        people: dict[str, int] = {}
-        for member in self.stage.members:
-            name = member.name
-            while name.lower() in map(str.lower, people):
-                name += "'"
-            people[name] = member.user_id
-        return people
+        return {member.name: member.user_id for member in self.stage.members}
 
     def name_of(self, person: int | None) -> str:
         return next((name for name, known in self.people.items() if known == person), "")

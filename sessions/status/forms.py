@@ -7,7 +7,7 @@ from characters.core.status import Value, Variable
 from characters.core.status.variables import USUAL_LENGTH
 from sessions.access import Visit
 from sessions.ledger.notices import tell_room
-from sessions.posting import storable
+from sessions.ledger.writing import storable
 from sessions.status.board import Board, correct
 from sessions.status.showing import label_of, readings
 

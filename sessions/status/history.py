@@ -35,7 +35,8 @@ def follow_rewind(*, stage: Stage, seq: int, **_: object) -> None:
             continue
         review = reviews.filter(seat=seat_id, kind=writer)
         if active:
-            review.update(read_to=end, counted_to=end)
+            review.update(counted_to=end)
+            review.filter(read_to__gte=since).update(read_to=end)
         else:
             review.update(counted_to=Least("counted_to", since))
             queue.read_again(stage, seat_id, writer, since, at_once=False)
@@ -66,6 +67,17 @@ def forget_chat(*, stage: Stage, keep_memories: bool, **_: object) -> None:
 def clear_seat(*, seat: Seat, **_: object) -> None:
     Cell.objects.filter(seat=seat).delete()
     Review.objects.filter(seat=seat).delete()
+
+
+@receiver(signals.room_opened)
+def forget_confidences(*, stage: Stage, **_: object) -> None:
+    """The chat's own texts were written with the host's private impression in view."""
+    queue.interrupt(stage)
+    for cell in Cell.objects.filter(seat__in=stage.seats).select_related("persona__preset"):
+        if not _declared(cell.persona, cell.key).is_number:
+            cell.delete()
+            if cell.key == "memory" and cell.seat_id:
+                queue.read_again(stage, cell.seat_id, Review.Kind.MEMORY, 0, at_once=True)
 
 
 @receiver(signals.story_branched)
@@ -117,6 +129,9 @@ def _discard(stage: Stage, versions: Iterable[Change], *, at_once: bool) -> None
     """Delete versions that may hold what is being withdrawn, and have their chats read again."""
     versions = list(versions)
     Change.objects.filter(pk__in=[version.pk for version in versions]).delete()
+    # A review that was set aside comes back whole or not at all.
+    for seat_id, seq in {(v.seat_id, v.seq) for v in versions if not v.active}:
+        Change.objects.filter(seat=seat_id, seq=seq, active=False).exclude(since=None).delete()
     first = {(v.seat_id, v.cell_id): v for v in sorted(versions, key=lambda v: -v.seq)}
     for version in first.values():
         kept = Change.objects.filter(seat=version.seat_id, cell=version.cell_id, active=True)

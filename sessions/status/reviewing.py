@@ -17,9 +17,8 @@ from rpstudio.llm.client import complete_now
 from rpstudio.llm.core.calls import Finish, Purpose, Request, Sampling
 from rpstudio.llm.core.errors import Cause, ModelError
 from rpstudio.llm.core.routes import Route
-from rpstudio.llm.routing import route_for
+from sessions.ledger.writing import storable
 from sessions.models import Seat, Session
-from sessions.posting import storable
 from sessions.stage import Stage
 from sessions.status import queue
 from sessions.status.board import Board
@@ -180,10 +179,4 @@ class Step:
         stage = self.stage
         member = stage.member_for(self.review.person_id) or stage.host
         judge = stage.scene(seat).judge_model if self.review.kind == Review.Kind.JUDGE else ""
-        return route_for(
-            member.user,
-            judge,
-            stage.session.model,
-            seat.persona.model,
-            confidential=not stage.shows_traces,
-        )
+        return stage.route(seat, member.user, judge)

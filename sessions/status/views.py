@@ -1,17 +1,18 @@
 from uuid import UUID
 
 from django.contrib.auth.decorators import login_required
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpResponse
 from django.shortcuts import redirect, render
 
+from rpstudio.accounts.auth import UserRequest
 from sessions.access import visit
 from sessions.status.board import Board
 from sessions.status.forms import StatusForm
 
 
 @login_required
-def edit(request: HttpRequest, session_id: UUID, seat_id: int) -> HttpResponse:
-    chat = visit(request.user, session_id)  # type: ignore[arg-type]
+def edit(request: UserRequest, session_id: UUID, seat_id: int) -> HttpResponse:
+    chat = visit(request.user, session_id)
     chat.require_director()
     seat = chat.seat_for(seat_id)
     if seat is None:

@@ -22,7 +22,8 @@ def bubble(play: Play, text: str) -> Entry:
 
 def entries_for(play: Play) -> list[Entry]:
     reply = play.reply
-    if not (reply.bubbles or reply.actions):
+    admitted = _admitted(play)
+    if not (reply.bubbles or admitted):
         if not reply.silent:
             wording = gettext_noop("The model answered with nothing that could be shown.")
             raise Refused(Problem("reply.empty", wording))
@@ -30,7 +31,7 @@ def entries_for(play: Play) -> list[Entry]:
             raise EndTurn
     messages = _messages(play)
     last_at = messages[-1].reveal_at if messages else None
-    actions = [_action(play, action, reveal_at=last_at) for action in reply.actions]
+    actions = [_action(play, action, reveal_at=last_at) for action in admitted]
     # A turn that says nothing still needs an entry, for a rewind to find its changes by.
     needs_thought = reply.thoughts or reply.status or play.prompt.effect or not messages
     return [*([_thought(play)] if needs_thought else []), *messages, *actions]
@@ -41,6 +42,14 @@ def aftermath(play: Play, *, ends_round: bool) -> dict[str, Any]:
     later = play.reply.later
     stopped = ends_round or play.turn.options.get("stopped", False)
     return {"ends_round": stopped, "later": asdict(later) if later and not stopped else None}
+
+
+def _admitted(play: Play) -> list[Action]:
+    """An action that the preset does not declare is ignored, and only the trace tells of it."""
+    verdicts = {action: play.protocol.admit(action) for action in play.reply.actions}
+    if ignored := [asdict(action) for action, admitted in verdicts.items() if not admitted]:
+        play.trace["ignored_actions"] = ignored
+    return list(dict.fromkeys(filter(None, verdicts.values())))[: play.scene.max_bubbles]
 
 
 def _messages(play: Play) -> list[Entry]:

@@ -2,7 +2,8 @@ import logging
 import time
 from collections.abc import Awaitable, Callable
 
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.middleware.gzip import GZipMiddleware
 from django.utils.decorators import async_only_middleware
 
 from rpstudio.operations.logs import route_of
@@ -38,3 +39,12 @@ def observe(get_response: View) -> View:
         return response
 
     return middleware
+
+
+class CompressPages(GZipMiddleware):
+    """Django compresses each chunk of an asynchronous stream apart, and browsers read only one."""
+
+    def process_response(
+        self, request: HttpRequest, response: HttpResponseBase
+    ) -> HttpResponseBase:
+        return response if response.streaming else super().process_response(request, response)

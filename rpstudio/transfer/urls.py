@@ -1,6 +1,6 @@
 from django.urls import path
 
-from rpstudio.transfer import pages
+from rpstudio.transfer import pages, pictures
 
 app_name = "transfer"
 urlpatterns = [
@@ -9,4 +9,5 @@ urlpatterns = [
     path("import/<uuid:batch_id>/files/", pages.upload, name="upload"),
     path("import/<uuid:batch_id>/progress/", pages.progress, name="progress"),
     path("import/originals/<int:report_id>/", pages.original, name="original"),
+    path("personas/<uuid:persona_id>/shown/<str:name>", pictures.picture, name="picture"),
 ]

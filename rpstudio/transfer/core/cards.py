@@ -14,6 +14,7 @@ from rpstudio.transfer.core.contents import Definition, short_name
 from rpstudio.transfer.core.foreign import Foreign, Json, Several, Text, Words
 from rpstudio.transfer.core.lorebooks import DEPTH, Lorebook, lore_of, note_role, note_unread
 from rpstudio.transfer.core.macros import Macros
+from rpstudio.transfer.core.markup import shown_as_panel
 from rpstudio.transfer.core.notes import LEFT_OUT
 from rpstudio.transfer.core.presets import preset_of, template_problems
 from rpstudio.transfer.core.reading import Reading
@@ -105,7 +106,8 @@ def define(reading: Reading, card: Card, extensions: Extensions) -> Definition:
     texts = {key: getattr(card, key) for key in ("description", "personality", "scenario")}
     macros = Macros(reading.notes, short_name(card.nickname), texts)
     preset, statements = _preset(card, macros)
-    greetings = [macros.template(text, Place.GREETING) for text in card.greetings]
+    shown = (shown_as_panel(text, name, reading.notes) for text in card.greetings)
+    greetings = [macros.template(text, Place.GREETING) for text in shown]
     # Mounted on a group, the lore is still about this character, whoever is replying.
     macros.character = macros.character or name
     setting = _setting(reading, card, extensions, macros, statements)

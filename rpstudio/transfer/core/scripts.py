@@ -20,6 +20,7 @@ from rpstudio.transfer.core import limits
 from rpstudio.transfer.core.foreign import Foreign, Json, Several, Text
 from rpstudio.transfer.core.lorebooks import note_unread
 from rpstudio.transfer.core.macros import Macros
+from rpstudio.transfer.core.markup import shown_as_panel
 
 SOURCES = {1: "user", 2: "character", 3: "system"}
 #: The placement that old files have in the place of `markdownOnly`.
@@ -94,7 +95,8 @@ def _rule(script: Script, title: str, macros: Macros) -> Json:
         groups = Parser(pattern, flags).groups if "$<" in script.replace_string else ()
     except Failure:
         groups = ()
-    replace = macros.template(script.replace_string, Place.RULE, groups)
+    shown = shown_as_panel(script.replace_string, title, macros.notes)
+    replace = macros.template(shown if for_people else script.replace_string, Place.RULE, groups)
     if "y" in flags:
         macros.notes.left_out("flag", _("The flag y does nothing here: %(names)s."), title)
     optional = {

@@ -1,0 +1,25 @@
+"""The HTML in a card's greetings and a script's replacements."""
+
+import re
+
+from rpstudio.problems import gettext_noop as _
+from rpstudio.transfer.core.notes import Notes
+
+FENCED = re.compile(r"```(?:html)?[ \t]*\n(.*?)(?:```|\Z)", re.DOTALL | re.IGNORECASE)
+A_PAGE = re.compile(r"<(?:body|style)[\s>]", re.IGNORECASE)
+SCRIPT = re.compile(r"<script[\s>]|\son(?:click|load|error|change|mouse[a-z]+)=", re.IGNORECASE)
+REMOTE = re.compile(r"""(?:src=|url\(|@import |<link [^<>]*href=)["']?https?:""", re.IGNORECASE)
+
+
+def shown_as_panel(text: str, title: str, notes: Notes) -> str:
+    """A whole page in a code fence is meant to be shown, as SillyTavern's add-ons show it."""
+    if SCRIPT.search(text):
+        wording = _("JavaScript never runs here. Only the HTML and CSS show: %(names)s.")
+        notes.left_out("javascript", wording, title)
+    if REMOTE.search(text):
+        wording = _(
+            "Pictures from other sites load on a click, and their fonts, backgrounds and styles "
+            "not at all: %(names)s."
+        )
+        notes.approximated("remote", wording, title)
+    return FENCED.sub(lambda fenced: fenced[1] if A_PAGE.search(fenced[1]) else fenced[0], text)

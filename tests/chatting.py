@@ -177,3 +177,25 @@ class Tab:
 
     def close(self):
         self.connection.close()
+
+
+def fill_history(session_id, texts):
+    """A long chat at once: the host and the first seat take turns. No rules run."""
+    from sessions.ledger.writing import next_seq, note_if_newest
+    from sessions.models import Entry
+    from sessions.stage import Stage
+
+    stage = Stage.load(session_id)
+    host, seat = stage.host, stage.seats[0]
+    with stage.changing():
+        entries = []
+        for number, text in enumerate(texts):
+            entry = Entry(session=stage.session, text=text, seq=next_seq(stage))
+            entry.revision, entry.state_after = stage.session.revision, stage.session.state
+            if number % 2:
+                entry.source, entry.sender, entry.seat = "character", str(seat), seat
+                entry.slot = entry.variant = entry.seq
+            else:
+                entry.source, entry.sender, entry.author = "user", host.name, host.user
+            entries.append(entry)
+        note_if_newest(stage, Entry.objects.bulk_create(entries, batch_size=500)[-1])

@@ -1,5 +1,6 @@
 """The chat page's socket. It carries a person's messages up, and news of the chat down."""
 
+import asyncio
 from collections.abc import Callable
 from typing import Any
 from urllib.parse import parse_qs
@@ -21,11 +22,13 @@ from sessions.events import group_of
 from sessions.models import Session
 from sessions.presence import note_watching
 from sessions.schemas import NewMessage
+from sessions.turns.leases import pass_on
 
 Frame = dict[str, Any]
 
 #: The page leaves the chat after the first, and connects again after the second.
 ACCESS_ENDED, SIGN_IN_CHANGED = 4404, 4401
+HEAD_START_SECONDS = 0.08
 
 
 class ChatSocket(AsyncJsonWebsocketConsumer):
@@ -33,6 +36,7 @@ class ChatSocket(AsyncJsonWebsocketConsumer):
     revision = 0
     reading_as: tuple[str, str] | None = None
     watching = False
+    own_revision = 0
 
     async def connect(self) -> None:
         self.user, self.session_id = self.scope["user"], self.scope["url_route"]["kwargs"]["pk"]  # type: ignore[typeddict-item]
@@ -93,6 +97,8 @@ class ChatSocket(AsyncJsonWebsocketConsumer):
         except (PermissionDenied, ValidationError) as error:
             message = str(error)
         else:
+            self.own_revision = entry.revision
+            pass_on(chat)
             # The page keeps its own copy in view until the stored one, which follows, arrives.
             return {"type": "sent", "client_id": entry.client_id, "revision": entry.revision}
         return {"type": "refused", "client_id": frame.get("client_id"), "message": message}
@@ -118,8 +124,16 @@ class ChatSocket(AsyncJsonWebsocketConsumer):
     # From the channel layer
 
     async def changed(self, event: Frame) -> None:
-        if event["revision"] is None or event["revision"] > self.revision:
+        if event["revision"] == self.own_revision:
+            # The page already shows what it sent, so the model is asked before the page is told.
+            self.own_revision = 0
+            self._reminder = asyncio.create_task(self._remind(event))
+        elif event["revision"] is None or event["revision"] > self.revision:
             await self._serve(self._catch_up)
+
+    async def _remind(self, event: Frame) -> None:
+        await asyncio.sleep(HEAD_START_SECONDS)
+        await self.channel_layer.send(self.channel_name, event)
 
     async def hang_up(self, event: Frame) -> None:
         self.reading_as = None

@@ -2,15 +2,16 @@
 
 from threading import Lock
 from typing import Any
+from uuid import UUID
 
-from cachetools import LRUCache
+from cachetools import LRUCache, cached
 from django.utils.html import format_html
 from django.utils.text import Truncator
 from django.utils.translation import gettext as _
 
 from sessions.access import Visit
 from sessions.display.faces import face_of
-from sessions.display.markup import to_html
+from sessions.display.markup import may_have_html, to_html
 from sessions.ledger.notices import WORDS
 from sessions.ledger.reading import Reader, view
 from sessions.models import Entry
@@ -20,9 +21,6 @@ Item = dict[str, Any]
 QUOTE_LENGTH = 120
 #: All cached messages together hold about this many characters of HTML.
 CACHE_CHARACTERS = 10_000_000
-
-_rendered: LRUCache[str, str] = LRUCache(CACHE_CHARACTERS, lambda html: 2 * len(html) + 200)
-_rendered_lock = Lock()
 
 
 def item_for(chat: Visit, entry: Entry, depth: int | None = None) -> Item | None:
@@ -36,7 +34,9 @@ def item_for(chat: Visit, entry: Entry, depth: int | None = None) -> Item | None
     seat = next((seat for seat in chat.seats if seat.pk == entry.seat_id), None)
     is_own = entry.author_id == chat.user.pk
     item |= face_of(sender_of(entry), seat.persona if seat else None)
-    item |= {"html": _html(reading.safe_text), "at": entry.created_at.isoformat()}
+    has_html = may_have_html(entry.text, by_person=entry.author_id is not None)
+    html = _html(reading.safe_text, seat.persona_id if seat else None, has_html)
+    item |= {"html": html, "at": entry.created_at.isoformat()}
     marks = {
         "mine": is_own and entry.source == Entry.Source.USER,
         "client_id": is_own and entry.client_id,
@@ -59,15 +59,10 @@ def sender_of(entry: Entry) -> str:
     return _("Narrator") if entry.source == Entry.Source.SYSTEM else entry.sender
 
 
-def _html(text: str) -> str:
+@cached(LRUCache(CACHE_CHARACTERS, lambda html: 2 * len(html) + 200), lock=Lock())
+def _html(text: str, persona_id: UUID | None, has_html: bool) -> str:
     """Cached by the text itself, so it can be neither stale nor another reader's."""
-    with _rendered_lock:
-        html = _rendered.get(text)
-    if html is None:
-        html = to_html(text)
-        with _rendered_lock:
-            _rendered[text] = html
-    return html
+    return to_html(text, persona_id, has_html=has_html)
 
 
 def _quote(chat: Visit, entry: Entry) -> dict[str, str] | None:

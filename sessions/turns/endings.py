@@ -11,7 +11,7 @@ from sessions.models import Turn
 from sessions.models.turns import DIRECTOR
 from sessions.speaking import core, waking
 from sessions.stage import Stage
-from sessions.turns.leases import Lease, LeaseLost, holding, load_stage
+from sessions.turns.leases import Lease, LeaseLost, holding, load_stage, take_stage
 from sessions.turns.play import EndTurn
 from sessions.turns.queue import abandon
 from sessions.turns.revealing import tell_rules
@@ -22,7 +22,7 @@ MOST_ATTEMPTS = 5
 
 def begin(lease: Lease) -> tuple[Stage, Turn]:
     """Things may have changed since the turn was queued."""
-    stage = load_stage(lease)
+    stage = take_stage(lease)
     with holding(stage, lease, quietly=True) as turn:
         goes_ahead = _still_wanted(stage, turn)
         if not goes_ahead:

@@ -4,8 +4,10 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from threading import Lock
 from uuid import UUID, uuid4
 
+from cachetools import TTLCache
 from django.db import IntegrityError, transaction
 from django.db.models import F
 from django.utils import timezone
@@ -17,6 +19,10 @@ from sessions.turns.revealing import reveal_due
 #: How long after a process dies its turns are taken over.
 LEASE = timedelta(seconds=10)
 _LOOK_AHEAD = timedelta(seconds=5)
+
+#: Too short a time for anybody to have saved a persona or a setting and expect to see it.
+_passed_on: TTLCache[UUID, Stage] = TTLCache(200, ttl=0.25)
+_passed_on_lock = Lock()
 
 
 class LeaseLost(Exception):
@@ -78,6 +84,21 @@ def hand_over(lease: Lease) -> bool:
     """If the turn should still run, let the next dispatcher take it up at once."""
     held = Turn.objects.filter(pk=lease.turn_id, lease_token=lease.token, state=Turn.State.RUNNING)
     return bool(held.update(lease_token=None, lease_until=timezone.now(), attempts=1))
+
+
+def pass_on(stage: Stage) -> None:
+    """Give up a stage that has just queued a turn, which need not then load it all again.
+
+    If another process claims the turn, or the session changes first, it simply goes unused.
+    """
+    with _passed_on_lock:
+        _passed_on[stage.session.pk] = stage
+
+
+def take_stage(lease: Lease) -> Stage:
+    with _passed_on_lock:
+        stage = _passed_on.pop(lease.session_id, None)
+    return stage or load_stage(lease)
 
 
 def load_stage(lease: Lease) -> Stage:

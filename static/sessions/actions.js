@@ -3,7 +3,7 @@
 import { replyTo, send, write } from "./composer.js";
 import { api, ask, boot, find, toast, words } from "./page.js";
 import { speak } from "./speech.js";
-import { draw, itemOf } from "./thread.js";
+import { itemOf, textOf } from "./thread.js";
 
 const menu = find("message-menu");
 let chat = boot.chat;
@@ -66,7 +66,7 @@ const actions = {
     menu.showModal();
   },
   quote: () => replyTo(chosen),
-  copy: () => navigator.clipboard.writeText(draw(chosen).querySelector(".body").textContent),
+  copy: () => navigator.clipboard.writeText(textOf(chosen)),
   speak: () => speak(chosen),
   hide: () => onMessage("PATCH", "", { hidden: !chosen.hidden }),
   pin: () => onMessage("PATCH", "", { pinned: !chosen.pinned }),

@@ -21,7 +21,7 @@ const frames = {
       composer.settle(item.client_id);
       if (item.mine) continue;
       room.stoppedTyping(item.sender);
-      find("announcer").textContent = `${item.sender}: ${thread.draw(item).querySelector(".body").textContent}`;
+      find("announcer").textContent = `${item.sender}: ${thread.textOf(item)}`;
       if (item.source !== "user") speakIfWanted(item);
     }
     for (const sent of acknowledged.splice(0)) composer.settle(sent.client_id);

@@ -1,7 +1,7 @@
 // The message box. What is typed survives a reload, and so does what is sent but not yet stored.
 
 import { boot, find, hasKeyboard, isPlainEnter, toast, words } from "./page.js";
-import { draw, showLatest } from "./thread.js";
+import { draw, showLatest, textOf } from "./thread.js";
 
 const box = find("box");
 const saved = (name) => `${name}:${boot.me.id}:${boot.api}`;
@@ -60,7 +60,7 @@ export function replyTo(item) {
   quote = item;
   find("quoting").hidden = !item;
   if (!item) return;
-  find("quoted").textContent = `${item.sender}: ${draw(item).querySelector(".body").textContent}`;
+  find("quoted").textContent = `${item.sender}: ${textOf(item)}`;
   box.focus();
 }
 

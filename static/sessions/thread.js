@@ -1,6 +1,7 @@
 // The list of messages: stored ones in order, then those still being sent, then the draft.
 
 import { api, find, stamp } from "./page.js";
+import "./panels.js";
 
 const scroller = find("scroller");
 const list = find("messages");
@@ -36,6 +37,11 @@ export function draw(item) {
     if (!item[mark]) part(mark).remove();
   }
   return element;
+}
+
+/** A message's words without its markup. A template's content is inert, so nothing loads. */
+export function textOf({ html }) {
+  return Object.assign(document.createElement("template"), { innerHTML: html }).content.textContent.trim();
 }
 
 function put(item) {

@@ -1,11 +1,26 @@
 """Chromium, pointed at the running site. Any script error on a page fails its test."""
 
+import asyncio
+
 import pytest
+from django.test.client import ClientHandler
 
 from tests.chatting import sign_in_cookie
 from tests.services import program
 
 PHONE = {"viewport": {"width": 390, "height": 844}, "has_touch": True, "is_mobile": True}
+
+
+def _outside_the_loop(handle):
+    def handle_request(*arguments):
+        loop = asyncio._get_running_loop()
+        asyncio._set_running_loop(None)
+        try:
+            return handle(*arguments)
+        finally:
+            asyncio._set_running_loop(loop)
+
+    return handle_request
 
 
 @pytest.fixture
@@ -15,6 +30,7 @@ def chromium(monkeypatch):
     path = program("chromium", "chromium")
     # Playwright keeps an event loop on this thread, which Django takes for asynchronous code.
     monkeypatch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")
+    monkeypatch.setattr(ClientHandler, "__call__", _outside_the_loop(ClientHandler.__call__))
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=path)
         yield browser

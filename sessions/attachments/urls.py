@@ -1,4 +1,8 @@
-from django.urls import URLPattern
+from django.urls import path
+
+from sessions.attachments import views
 
 app_name = "attachments"
-urlpatterns: list[URLPattern] = []
+urlpatterns = [
+    path("chats/<uuid:session_id>/files/<int:message_id>/<key>", views.download, name="download")
+]

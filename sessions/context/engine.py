@@ -24,7 +24,6 @@ from sessions.attachments.pictures import Pictures
 from sessions.context.core.cutting import FIRST_ESTIMATE
 from sessions.context.prompt import Part, size_of
 from sessions.context.transcript import SAID, STEPS, Line, Viewpoint
-from sessions.ledger.reading import Reader
 from sessions.models import Entry
 from sessions.stage import Stage
 from sessions.tools.catalogue import on_offer
@@ -57,9 +56,7 @@ class Engine(ABC):
 
     def __init__(self, play: Play) -> None:
         self.play, self.prompt = play, play.prompt
-        self.viewpoint = Viewpoint(
-            play.stage, Reader.character(play.seat), play.seat.pk, self.kinds
-        )
+        self.viewpoint = Viewpoint.of(play.stage, play.seat, self.kinds)
         turn = {"slot": play.turn.slot, "variant": play.turn.variant}
         self.steps = Steps(play.seat, play.person, self.writing, turn, taken=play.prompt.steps)
         self.pictures = Pictures()

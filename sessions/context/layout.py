@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from chatsettings.core.injections import Inserted
-from sessions.context.core.markup import element
+from sessions.context.core.markup import defused, element
 from sessions.context.prompt import Part, Prompt
 from sessions.context.transcript import Line
 from sessions.models import Entry
@@ -15,18 +15,19 @@ Escape = Callable[[str], str]
 
 def injected(
     parts: list[Part], messages: Sequence[int], injections: Sequence[Inserted], escape: Escape = str
-) -> list[Part]:
-    """Put each injection before as many messages as its depth. `messages` index `parts`."""
+) -> tuple[list[Part], list[Part]]:
+    """Put each injection before as many messages as its depth. `messages` index `parts`.
 
-    def place(injection: Inserted) -> int:
-        depth = min(injection.depth, len(messages))
-        return messages[-depth] if depth else len(parts)
-
-    ordered = sorted(injections, key=lambda injection: -injection.depth)
-    result = list(parts)
-    for where, injection in reversed([(place(each), each) for each in ordered]):
-        result.insert(where, Part("injection", "user", escape(injection.text), injection.title))
-    return result
+    Those that lie deeper than all the messages come back apart, to go where they stay cached.
+    """
+    ahead, result = [], list(parts)
+    for each in sorted(reversed(injections), key=lambda injection: injection.depth):
+        part = Part("injection", "user", escape(each.text), each.title)
+        if each.depth > len(messages):
+            ahead.append(part)
+        else:
+            result.insert(messages[-each.depth] if each.depth else len(parts), part)
+    return ahead[::-1], result
 
 
 def unfinished(prompt: Prompt) -> list[Part]:
@@ -84,8 +85,11 @@ def within(tag: str, parts: Sequence[Part], section: str = "structure") -> list[
     return [Part(section, "user", f"<{tag}>"), *parts, Part(section, "user", f"</{tag}>")]
 
 
-def message_places(parts: Sequence[Part]) -> list[int]:
-    return [index for index, part in enumerate(parts) if part.text.startswith("<event ")]
+def injected_among_events(
+    parts: list[Part], injections: Sequence[Inserted]
+) -> tuple[list[Part], list[Part]]:
+    messages = [index for index, part in enumerate(parts) if part.text.startswith("<event ")]
+    return injected(parts, messages, injections, defused)
 
 
 def is_report(line: Line) -> bool:

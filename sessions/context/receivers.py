@@ -8,7 +8,6 @@ from sessions.context import summaries
 from sessions.context.models import Summary, Window
 from sessions.context.transcript import Viewpoint
 from sessions.ledger import signals
-from sessions.ledger.reading import Reader
 from sessions.models import Entry, Seat
 from sessions.stage import Stage
 
@@ -60,4 +59,4 @@ def _draw_back(window: Window, viewpoint: Viewpoint, seq: int) -> None:
 
 def _viewpoint(stage: Stage, window: Window) -> Viewpoint:
     seat = next(seat for seat in stage.seats if seat.pk == window.seat_id)
-    return Viewpoint(stage, Reader.character(seat), seat.pk)
+    return Viewpoint.of(stage, seat)

@@ -68,9 +68,9 @@ class Standard(Conversing):
     def fit(self) -> None:
         prompt = self.prompt
         while True:
-            opening = [*Part.sections("system", prompt.stable), *self._background]
+            opening = Part.sections("system", prompt.stable)
             closing = [*layout.unfinished(prompt), *layout.closing(prompt)]
-            fixed = size_of([*described(self.tools), *opening, *closing])
+            fixed = size_of([*described(self.tools), *opening, *self._background, *closing])
             fixed += sum(len(each.text) for each in prompt.injections)
             fixed += int(len(self.pictures) * TOKENS_PER_IMAGE / self.tokens_per_character)
             self._exchanges, self._fixed = list(self._exchanged()), fixed
@@ -82,8 +82,8 @@ class Standard(Conversing):
             self.warn("context.over-budget", _("Even with one turn the prompt is over its budget."))
         history = [*self._history(), *layout.unfinished(prompt)]
         messages = [index for index, part in enumerate(history) if part.section == "history"]
-        history = layout.injected(history, messages, prompt.injections)
-        self.parts = [*opening, *history, *layout.closing(prompt)]
+        ahead, history = layout.injected(history, messages, prompt.injections)
+        self.parts = [*opening, *ahead, *self._background, *history, *layout.closing(prompt)]
 
     async def generate(self) -> Reply:
         reply = await super().generate()

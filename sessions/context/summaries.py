@@ -80,7 +80,7 @@ def _write_a_piece(seat_id: int, payer: int) -> bool:
     seat, window = stage.seat_for(seat_id), Window.objects.get(seat=seat_id)
     if seat is None:
         return False
-    viewpoint = Viewpoint(stage, Reader.character(seat), seat_id)
+    viewpoint = Viewpoint.of(stage, seat)
     since = viewpoint.last_reset()
     # First as far as the present cut, since only a summary that ends there can be used now.
     for end in (window.start, window.goal):

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from threading import Lock
-from typing import Any, NamedTuple, get_args
+from typing import Any, NamedTuple, Self, get_args
 
 from cachetools import LRUCache
 from django.db.models import Q, QuerySet
@@ -17,7 +17,7 @@ from django.db.models import Q, QuerySet
 from chatsettings.core.schema import Source, digest
 from sessions.attachments import projection
 from sessions.ledger.reading import Reader, view
-from sessions.models import Entry
+from sessions.models import Entry, Seat
 from sessions.stage import Stage
 
 #: All cached transcripts together hold about this many characters.
@@ -112,6 +112,10 @@ class Viewpoint:
     reader: Reader
     seat_id: int | None
     kinds: tuple[str, ...] = SAID
+
+    @classmethod
+    def of(cls, stage: Stage, seat: Seat, kinds: tuple[str, ...] = SAID) -> Self:
+        return cls(stage, Reader.character(seat), seat.pk, kinds)
 
     @property
     def rules(self) -> str:

@@ -1,4 +1,6 @@
-from django.urls import URLPattern
+from django.urls import path
+
+from sessions.context import views
 
 app_name = "context"
-urlpatterns: list[URLPattern] = []
+urlpatterns = [path("chats/<uuid:session_id>/summary/", views.summary, name="summary")]

@@ -94,10 +94,11 @@ class WorldState(Conversing):
         processed = [self.part_for(line) for line in lines if not self._is_new(line)]
         new = [self.part_for(line) for line in lines if self._is_new(line)]
         events = [*layout.within("processed_events", processed), *layout.within("new_events", new)]
-        events = layout.injected(events, layout.message_places(events), prompt.injections, defused)
+        ahead, events = layout.injected_among_events(events, prompt.injections)
         world = [layout.setting(self.play), *(pinned and layout.within("pinned_events", pinned))]
         return [
             *Part.sections("system", prompt.stable),
+            *ahead,
             *layout.within("world_state", [*world, *events]),
             *layout.unfinished(prompt),
             *layout.closing(prompt, defused),

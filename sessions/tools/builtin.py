@@ -11,7 +11,6 @@ from sessions import dice
 from sessions.attachments.models import Attachment
 from sessions.attachments.projection import EXCERPT, page
 from sessions.context.transcript import Viewpoint
-from sessions.ledger.reading import Reader
 from sessions.models import Entry
 from sessions.tools.tool import Caller, Tool, ToolFailed
 
@@ -59,7 +58,7 @@ def read(
 
 
 def _file(caller: Caller, file_id: UUID) -> str | None:
-    viewpoint = Viewpoint(caller.stage, Reader.character(caller.seat), caller.seat.pk)
+    viewpoint = Viewpoint.of(caller.stage, caller.seat)
     for line in viewpoint.lines(viewpoint.entries.filter(attachments=file_id)):
         if any(each.id == file_id.hex and not each.is_image for each in line.attachments):
             return Attachment.objects.get(pk=file_id).read().decode()

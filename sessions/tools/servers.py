@@ -41,6 +41,8 @@ def list_tools(server: ToolServer) -> None:
         server.tools, server.problem = run_now(_list(server)), ""
     except Exception as error:
         server.problem = _cause(error)
+    unchanged = ToolServer.objects.filter(pk=server.pk, address=server.address)
+    unchanged.update(tools=server.tools, problem=server.problem)
 
 
 async def _list(server: ToolServer) -> list[dict[str, Any]]:

@@ -23,5 +23,3 @@ def resume_errands() -> None:
 def refresh_tool_lists() -> None:
     for server in ToolServer.objects.filter(enabled=True):
         list_tools(server)
-        unchanged = ToolServer.objects.filter(pk=server.pk, address=server.address)
-        unchanged.update(tools=server.tools, problem=server.problem)

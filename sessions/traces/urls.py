@@ -1,4 +1,9 @@
-from django.urls import URLPattern
+from django.urls import path
+
+from sessions.traces import views
 
 app_name = "traces"
-urlpatterns: list[URLPattern] = []
+urlpatterns = [
+    path("chats/<uuid:session_id>/trace/", views.newest, name="newest"),
+    path("chats/<uuid:session_id>/trace/<int:trace_id>/", views.turn, name="turn"),
+]

@@ -262,14 +262,13 @@ class Narrative(Engine):
         texts = [script.background, *(each.text for each in script.passages[len(older) :])]
         told = [Part("script", "user", defused(text)) for text in texts if text]
         pinned = [layout.event(self.play, line, "pinned") for line in self._pinned]
-        events = self._events()
+        ahead, events = layout.injected_among_events(self._events(), self.prompt.injections)
         return [
+            *ahead,
             layout.setting(self.play),
             *layout.within("script", told),
             *(pinned and layout.within("pinned_events", pinned)),
-            *layout.injected(
-                events, layout.message_places(events), self.prompt.injections, defused
-            ),
+            *events,
         ]
 
     def _events(self) -> list[Part]:

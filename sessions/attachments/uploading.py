@@ -21,6 +21,7 @@ PICTURE_MB, TEXT_MB, MEGAPIXELS = 20, 2, 64
 LONGEST_SIDE = 1568
 
 _FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "AVIF", "BMP")
+_ENCODINGS = ["utf_8", "utf_16", "gb18030", "big5", "cp1252"]
 
 
 def upload(user: User, file: UploadedFile) -> Attachment:
@@ -59,7 +60,9 @@ def _as_picture(name: str, content: bytes) -> bytes | None:
 
 def _as_text(name: str, content: bytes) -> bytes:
     _require_within(name, len(content), TEXT_MB)
-    best = None if content.startswith(b"%PDF") else from_bytes(content).best()
+    best = (
+        None if content.startswith(b"%PDF") else from_bytes(content, cp_isolation=_ENCODINGS).best()
+    )
     if best is None or "\0" in str(best):
         wording = _("“%(name)s” is neither a picture (JPEG, PNG, WebP, GIF) nor a text file.")
         raise _refusal("unreadable", wording, name)

@@ -47,7 +47,7 @@ class Conversing(Engine):
     async def generate(self) -> Reply:
         play, taken = self.play, self.steps.taken
         while True:
-            said = [self._parsed(s.message["content"], s.call.data["thought"]) for s in taken]
+            said = [self._parsed(s.call.data["raw"], s.call.data["thought"]) for s in taken]
             tools = self.tools if len(taken) + 1 < play.scene.toolcall.max_steps else []
             lay_out = partial(self._so_far, is_last=bool(taken) and not tools)
             answer = await self.ask(
@@ -59,7 +59,7 @@ class Conversing(Engine):
             if not play.stage.is_private:
                 self._heard[step.call.seq] = await in_thread(self._listen)
         play.cut_short = answer.finish not in ("stop", "tool_calls")
-        reply = _merged([*said, self._parsed(answer.text, answer.thought)])
+        reply = _merged([*said, self._parsed(answer.raw, answer.thought)])
         # Having handed the work on, it need not say anything yet.
         return replace(reply, silent=True) if any(succeeded(taken, "delegate")) else reply
 
@@ -77,8 +77,11 @@ class Conversing(Engine):
         self._seen = lines[-1].seq if lines else self._seen
         return [self.part_for(line) for line in lines]
 
-    def _parsed(self, text: str, thought: str) -> Reply:
-        reply = parse_reply(text, finished=True, protocol=self.play.protocol)
+    def _parsed(self, raw: str, thought: str) -> Reply:
+        """From the text with its tags, since the parser can tell where an unclosed thought ends."""
+        reply = parse_reply(raw, finished=True, protocol=self.play.protocol)
+        if any(each in thought for each in reply.thoughts):
+            return reply
         return replace(reply, thoughts=(*filter(None, [thought]), *reply.thoughts))
 
     def _words(self, replies: Sequence[Reply]) -> str:

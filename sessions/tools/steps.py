@@ -104,7 +104,7 @@ class Steps:
     def _begin(self, completion: Completion) -> Caller:
         message = completion.as_message()
         calls = ("{name}({arguments})".format(**c["function"]) for c in message["tool_calls"])
-        data = {"message": message, "thought": completion.thought}
+        data = {"message": message, "raw": completion.raw, "thought": completion.thought}
         stage, call = self.store(Entry.Kind.TOOL_CALL, "\n".join(calls), data)
         return Caller(stage, self.seat, self.person, call)
 

@@ -10,6 +10,7 @@ from sessions.models import Entry, Turn
 from sessions.stage import Stage
 from sessions.traces.keeping import keep
 from sessions.turns import delivery
+from sessions.turns.cutting import part_shown
 from sessions.turns.drafts import Drafts
 from sessions.turns.leases import Lease, holding, load_stage
 from sessions.turns.play import EndTurn, Play
@@ -82,9 +83,9 @@ class Speech:
     def salvage(self) -> bool:
         play = self.play
         shown = parse_reply(self.drafts.written, finished=False, protocol=play.protocol)
-        if not shown.bubbles:
+        if not (text := part_shown(play, shown.bubbles[0]) if shown.bubbles else ""):
             return False
-        play.reply, play.cut_short = Reply(shown.bubbles[:1], shown.thoughts), True
+        play.reply, play.cut_short = Reply((text,), shown.thoughts), True
         play.turn.options["stopped"] = True
         self.settle()
         return True

@@ -16,6 +16,8 @@ class ChatSetting(Creation):
 
     #: The whole source as it was written, keys that we do not know included.
     document = models.JSONField(_("source"), default=dict, blank=True)
+    #: Scripts from the bench, each with a `name` and what it expects. Every save plays them.
+    rehearsals = models.JSONField(_("saved rehearsals"), default=list, blank=True)
 
     #: The name that the row and its document last agreed on.
     _agreed_name: str | None = ""
@@ -47,7 +49,7 @@ class ChatSetting(Creation):
         except Refused as refusal:
             raise ValidationError(
                 [
-                    ValidationError(f"{p.path or 'document'}: {p.message(gettext)}", code=p.code)
+                    ValidationError(f"{p.message(gettext)} ({p.path or 'JSON'})", code=p.code)
                     for p in refusal.problems
                     if p.severity == "error"
                 ]

@@ -1,8 +1,9 @@
-"""What the studio's live fields know about templates and patterns."""
+"""What the studio's live fields know about templates, patterns, conditions and settings."""
 
 import re
 from collections.abc import Collection, Iterator
-from typing import Annotated
+from dataclasses import replace
+from typing import Annotated, Literal
 
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
@@ -10,14 +11,20 @@ from pydantic import BaseModel, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
 from chatsettings.core import limits
+from chatsettings.core.checks import untitled
+from chatsettings.core.conditions import parse_terms
+from chatsettings.core.documents import RULES, Document, named, read_document
 from chatsettings.core.failures import Failure, too_long
 from chatsettings.core.language.expressions import plain_punctuation
 from chatsettings.core.language.places import PARTY_NAMES, Place
 from chatsettings.core.language.tokens import Token
+from chatsettings.core.linter import review
 from chatsettings.core.patterns.matching import Budget, with_names
 from chatsettings.core.prompts import check_template
-from chatsettings.core.schema import SEARCH_NAMES
+from chatsettings.core.schema import SEARCH_NAMES, Injection, Rule
+from chatsettings.core.shapes import offset_of, read_part
 from rpstudio.accounts.models import User
+from rpstudio.problems import Problem
 from rpstudio.studio.live import Reading, Span, Tag, syntax
 
 HINTS = {
@@ -61,13 +68,58 @@ STATEMENT_TAGS = {
     "set": (_("Change a field"), "{{set ", "}}"),
     "expr": (_("Formula"), "{{expr ", "}}"),
 }
+PATTERN_TAGS = {
+    r"(\d+)": _("A number"),
+    "(.+?)": _("Some text"),
+    r"([\s\S]*?)": _("Text over several lines"),
+    "|": _("or"),
+    "^": _("Start of the message"),
+    "$": _("End of the message"),
+    r"\[": "[",
+    r"\]": "]",
+    r"\(": "(",
+    r"\)": ")",
+    r"\*": "*",
+    r"\+": "+",
+}
+CONDITION_TAGS = {" | ": _("or"), " & ": _("and"), " & !": _("but not")}
+#: The browser leaves a longer text plain.
+PAINTED_CHARACTERS = 60_000
+_PATTERN_SIGN = re.compile(r"(?P<name>\\.)|(?P<keyword>[()|^$])|(?P<brace>[\[\]{}*+?.])")
+_CONDITION_SIGN = re.compile(r'(?P<string>"[^"]*")|(?P<keyword>[&|＆｜!()])')
+_JSON_SIGN = re.compile(
+    r'(?P<name>"\w+"(?=:))|(?P<string>"(?:\\.|[^"\\])*+")|(?P<brace>[\[\]{},:])'
+)
 _PAINTED = {"open": "brace", "close": "brace", "operator": "brace", "capture": "name"}
 _WIDE_TAG = re.compile(r"(?:｛｛|\{\{)[^{}｛｝\n]{1,500}(?:｝｝|\}\})")
 _CURLY_STRING = re.compile(r"“[^“”\n]*?”|「[^「」\n]*?」|‘[^‘’\n]*?’")
 
 
+class Within(BaseModel):
+    """The entry that a text belongs to: the first of one list, in as much as it refers to."""
+
+    document: Document
+    entries: Literal["regexEntries", "promptInjectionEntries"]
+    key: str
+
+    def problems(self) -> list[Problem]:
+        path = f"{self.entries}[0].{self.key}"
+        found = review(named(self.document))
+        return [replace(untitled(one), path=None) for one in found if one.path == path]
+
+    @property
+    def flags(self) -> str:
+        entries = self.document.get(self.entries)
+        first = entries[0] if isinstance(entries, list) and entries else {}
+        return (read_part(Rule, first) if self.entries == RULES else read_part(Injection, first))[
+            0
+        ].flags
+
+
 class Options(BaseModel):
     model_config = ConfigDict(alias_generator=to_camel)
+
+    within: Within | None = None
 
 
 class TemplateOptions(Options):
@@ -82,7 +134,8 @@ class PatternOptions(Options):
 
 @syntax("template", TemplateOptions)
 def read_template(text: str, options: TemplateOptions, user: User) -> Reading:
-    return template_reading(text, options.place, options.fields)
+    reading = template_reading(text, options.place, options.fields)
+    return replace(reading, problems=options.within.problems()) if options.within else reading
 
 
 def template_reading(text: str, place: Place, fields: Collection[str]) -> Reading:
@@ -102,17 +155,46 @@ def template_reading(text: str, place: Place, fields: Collection[str]) -> Readin
 
 @syntax("pattern", PatternOptions)
 def read_pattern(text: str, options: PatternOptions, user: User) -> Reading:
+    within = options.within
+    flags = within.flags if within else "i" * options.case_insensitive
+    tags = [Tag(str(label), before) for before, label in PATTERN_TAGS.items()]
     try:
-        pattern = with_names(text, "i" if options.case_insensitive else "", SEARCH_NAMES)
+        pattern = with_names(text, flags, SEARCH_NAMES)
     except Failure as failure:
-        return Reading([failure.within(text)], matches=[])
-    signs = re.finditer(r"(?P<name>\\.)|(?P<keyword>[()|^$])|(?P<brace>[\[\]{}*+?.])", text)
-    highlights = [Span(*sign.span(), str(sign.lastgroup)) for sign in signs]
+        return Reading([failure.within(text)], tags=tags, matches=[])
+    problems = within.problems() if within and text else []
     try:
         found = pattern.find(options.sample, Budget(0.2)) if options.sample else []
     except Failure as failure:
-        return Reading([failure.problem], highlights, matches=[])
-    return Reading([], highlights, matches=[list(match.groups.values()) for match in found[:50]])
+        problems, found = [failure.problem], []
+    matches = [list(match.groups.values()) for match in found[:50]]
+    return Reading(problems, _painted(_PATTERN_SIGN, text), tags=tags, matches=matches)
+
+
+@syntax("condition", Options)
+def read_condition(text: str, options: Options, user: User) -> Reading:
+    tags = [Tag(str(label), before) for before, label in CONDITION_TAGS.items()]
+    try:
+        if text.strip():
+            parse_terms(text)
+    except Failure as failure:
+        return Reading([failure.within(text)], tags=tags)
+    return Reading(highlights=_painted(_CONDITION_SIGN, text), tags=tags)
+
+
+@syntax("setting")
+def read_setting(text: str, options: object, user: User) -> Reading:
+    """A whole setting as JSON. Each problem is placed at the value that it is about."""
+    problems = [
+        replace(problem, path=None).at(text, offset_of(text, problem.path or ""))
+        for problem in review(named(read_document(text)))[:10]
+    ]
+    return Reading(problems, _painted(_JSON_SIGN, text))
+
+
+def _painted(signs: re.Pattern[str], text: str) -> list[Span]:
+    found = signs.finditer(text) if len(text) <= PAINTED_CHARACTERS else ()
+    return [Span(*sign.span(), str(sign.lastgroup)) for sign in found]
 
 
 def _tags(place: Place, fields: Collection[str]) -> Iterator[Tag]:

@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, replace
 from functools import lru_cache
 
 from chatsettings.core.failures import Failure, as_warning, excerpt, nearest, warning
 from chatsettings.core.language.places import MATCH_NAME, RESERVED, Place, errors_in, unknown_names
 from chatsettings.core.language.templates import Template
 from chatsettings.core.language.values import quoted, same
-from chatsettings.core.schema import Injection, Part, Rule, StateField
+from chatsettings.core.schema import Injection, Part, Rule, StateField, keys_of
 from chatsettings.core.shapes import AT_LEAST, EMPTY
 from rpstudio.problems import Problem, Translate
 from rpstudio.problems import gettext_noop as _
@@ -24,7 +24,16 @@ class TitledProblem(Problem):
     title: str = ""
 
     def message(self, translate: Translate = str) -> str:
-        return f"{self.title}: {Problem.message(self, translate)}"
+        return ": ".join(filter(None, (self.title, Problem.message(self, translate))))
+
+
+def is_free_id(name: str) -> bool:
+    return bool(ID.fullmatch(name)) and name not in RESERVED and not MATCH_NAME.fullmatch(name)
+
+
+def untitled(problem: Problem) -> Problem:
+    """For showing beside the entry itself."""
+    return replace(problem, title="") if isinstance(problem, TitledProblem) else problem
 
 
 def templates_of(part: Part) -> Iterator[tuple[str, Template, Place]]:
@@ -81,7 +90,7 @@ def _field_errors(field: StateField) -> Iterator[Problem]:
             "%(id)s cannot be an id. Begin with a small letter, and use only a to z, digits and _."
         )
         yield Problem("field.bad-id", wording, {"id": quoted(field.id)}, path="id")
-    elif field.id in RESERVED or MATCH_NAME.fullmatch(field.id):
+    elif not is_free_id(field.id):
         wording = _("%(id)s already means something in templates. Choose another id.")
         yield Problem("field.reserved-id", wording, {"id": excerpt(field.id)}, path="id")
     low, high = field.min_value, field.max_value
@@ -125,4 +134,4 @@ def _condition_errors(injection: Injection) -> Iterator[Problem]:
 
 @lru_cache(maxsize=1024)
 def _meant_key(kind: type[Part], key: str) -> str | None:
-    return nearest(key, [field.alias or name for name, field in kind.model_fields.items()], 0.8)
+    return nearest(key, keys_of(kind).values(), 0.8)

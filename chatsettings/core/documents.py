@@ -1,5 +1,6 @@
 """From pasted text to a document, and from a document to a checked `Setting`."""
 
+import json
 from collections import defaultdict, deque
 from collections.abc import Iterator, Mapping
 from functools import reduce
@@ -8,7 +9,7 @@ from typing import Any
 
 from chatsettings.core import checks, limits
 from chatsettings.core.failures import excerpt, too_long
-from chatsettings.core.schema import Injection, Part, Rule, Setting, StateField
+from chatsettings.core.schema import Injection, Part, Rule, Setting, StateField, keys_of
 from chatsettings.core.shapes import LIST, OBJECT, read_json, read_part, unstorable
 from rpstudio.problems import Problem, Refused, refuse_errors
 from rpstudio.problems import gettext_noop as _
@@ -37,6 +38,11 @@ def read_document(text: str, *, name: str = "") -> Document:
     return document
 
 
+def named(document: Document, name: str = "") -> Document:
+    """For checking a setting that is still being written, and may have no name yet."""
+    return {**document, "name": document.get("name") or name or "Untitled"}
+
+
 def is_partial(document: Mapping[str, Any]) -> bool:
     return "name" not in document and sum(key in document for key in LISTS) == 1
 
@@ -53,9 +59,9 @@ def merge(document: Mapping[str, Any], addition: Mapping[str, Any]) -> Document:
         merged[key] = entries = list(entries)
         places: dict[str, deque[int]] = defaultdict(deque)
         for index, entry in enumerate(entries):
-            places[_label(entry)].append(index)
+            places[label_of(entry)].append(index)
         for entry in added:
-            if _label(entry) and (taken := places[_label(entry)]):
+            if label_of(entry) and (taken := places[label_of(entry)]):
                 entries[taken.popleft()] = entry
             else:
                 entries.append(entry)
@@ -98,11 +104,24 @@ def parse_setting(document: Mapping[str, Any]) -> Setting:
     return setting
 
 
+def write_document(document: Mapping[str, Any]) -> str:
+    """JSON with the known keys in their usual order, which a database does not keep."""
+    ordered = _in_order(Setting, document)
+    for key, (kind, _limit) in LISTS.items():
+        if isinstance(entries := ordered.get(key), list):
+            ordered[key] = [_in_order(kind, e) if isinstance(e, dict) else e for e in entries]
+    return json.dumps(ordered, ensure_ascii=False, indent=2)
+
+
 def entries_of(setting: Setting) -> Iterator[tuple[str, Part]]:
     """Each field, rule and injection, with its path."""
     lists = {FIELDS: setting.fields, RULES: setting.rules, INJECTIONS: setting.injections}
     for key, parts in lists.items():
         yield from ((f"{key}[{index}]", part) for index, part in enumerate(parts))
+
+
+def _in_order(kind: type[Part], data: Mapping[str, Any]) -> Document:
+    return {key: data[key] for key in keys_of(kind).values() if key in data} | dict(data)
 
 
 def _as_document(piece: object) -> Document:
@@ -115,7 +134,7 @@ def _as_document(piece: object) -> Document:
     return piece
 
 
-def _label(entry: object) -> str:
+def label_of(entry: object) -> str:
     return str(entry.get("title", entry.get("id", ""))) if isinstance(entry, dict) else ""
 
 

@@ -1,4 +1,4 @@
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from difflib import get_close_matches
 from typing import Any
@@ -48,6 +48,10 @@ def as_warning(problem: Problem) -> Problem:
 def for_trace(problem: Problem) -> dict[str, Any]:
     """JSON that keeps the wording and its blanks, so that each reader gets their own language."""
     return {**problem.as_json(), "wording": problem.wording, "blanks": dict(problem.blanks)}
+
+
+def from_trace(failure: Mapping[str, Any]) -> Problem:
+    return Problem(failure["code"], failure["wording"], failure["blanks"])
 
 
 def excerpt(text: str, length: int = 40) -> str:

@@ -34,3 +34,8 @@ RECURSION_PASSES = 20
 MESSAGE_SECONDS = 1.0
 REQUEST_SECONDS = 0.4
 DRAFT_SECONDS = 0.03
+
+#: What the studio keeps and plays: saved rehearsals, the steps of each, and the time for them all.
+REHEARSALS = 30
+REHEARSAL_STEPS = 200
+REHEARSAL_SECONDS = 5.0

@@ -1,21 +1,21 @@
 """Warnings about a setting that is valid, but cannot be doing what its creator meant."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 
 from chatsettings.core import limits
 from chatsettings.core.checks import about, templates_of, under
-from chatsettings.core.documents import entries_of
+from chatsettings.core.documents import Document, entries_of, parse_setting
 from chatsettings.core.failures import Failure, warning
 from chatsettings.core.language import lints
 from chatsettings.core.language.expressions import names_in
-from chatsettings.core.language.templates import Assignment, Command, Template, has_output
+from chatsettings.core.language.templates import Assignment, Command, has_output
 from chatsettings.core.patterns.matching import Budget, Match, Pattern
 from chatsettings.core.patterns.tree import can_be_empty
 from chatsettings.core.schema import Injection, Part, Rule, Setting, StateField
-from rpstudio.problems import Problem
+from rpstudio.problems import Problem, Refused
 from rpstudio.problems import gettext_noop as _
 
 #: An ordinary message, to see what a pattern does with one.
@@ -36,6 +36,14 @@ def lint(setting: Setting) -> list[Problem]:
     return [*setting.warnings, *islice(found, limits.PROBLEMS)]
 
 
+def review(document: Document) -> Sequence[Problem]:
+    """All that there is to say about a document: its errors, or else its warnings."""
+    try:
+        return lint(parse_setting(document))
+    except Refused as refusal:
+        return refusal.problems
+
+
 def lint_for_private_chats(setting: Setting) -> Iterator[Problem]:
     """Further warnings, for a setting that is mounted on a persona and on no group."""
     wording = _("Only groups have a director, so this rule never runs in a private chat.")
@@ -47,14 +55,17 @@ def lint_for_private_chats(setting: Setting) -> Iterator[Problem]:
 class _Linter:
     def __init__(self, setting: Setting) -> None:
         self.domains = {field.id: field.domain for field in setting.fields}
-        assigned = {
-            node.field
+        assignments = [
+            node
             for part in (*setting.rules, *setting.injections)
             for _key, template, _place in (templates_of(part) if part.enabled else ())
             if template.has_statements
             for node in template.every(Assignment)
-        }
+        ]
+        assigned = {node.field for node in assignments}
         self.frozen = {f.id for f in setting.fields if f.visibility == "hidden"} - assigned
+        #: Fields that are only ever worked out from their own earlier value.
+        self.running = assigned - {node.field for node in assignments if not _adds_up(node)}
         self.budget = Budget(limits.REQUEST_SECONDS)
 
     def check(self, part: Part) -> Iterator[Problem]:
@@ -62,6 +73,9 @@ class _Linter:
             case StateField(type="enum", enum_options=()):
                 wording = _("A choice needs options, or it can never hold a value.")
                 yield warning("lint.no-options", wording).under("enumOptions")
+            case StateField(type="number", default=None) if part.id in self.running:
+                wording = _("Rules add to this number, which fails until it has a starting value.")
+                yield warning("lint.no-default", wording).under("defaultValue")
             case Rule(enabled=True):
                 yield from self.rule(part)
                 yield from self.templates(part, part.pattern)
@@ -97,7 +111,7 @@ class _Linter:
         if layout and "\\n" in rule.replace and not rule.escape_newline_only:
             wording = _(
                 "The line breaks in this template go into the message, as well as each \\n. "
-                "If they are only layout, switch on escapeNewlineOnly."
+                "If they are only layout, say so in the rule's options (escapeNewlineOnly)."
             )
             problem = warning("lint.layout-breaks", wording)
             yield problem.at(rule.replace, layout.start()).under("replace")
@@ -113,11 +127,11 @@ class _Linter:
                     "replies."
                 )
                 yield warning("lint.hides-everything", wording)
-        adds_up = _adds_up(rule.template) and can_be_empty(rule.pattern.tree)
-        if adds_up and len(self.probe(rule)) > 1:
+        adds_up = any(map(_adds_up, rule.template.every(Assignment)))
+        if adds_up and can_be_empty(rule.pattern.tree) and len(self.probe(rule)) > 1:
             wording = _(
                 "This pattern also matches where there is no text, so the change is made several "
-                "times in one message. Use + in place of *, or switch off global."
+                "times in one message. Use + in place of *, or replace only the first match."
             )
             yield warning("lint.counts-twice", wording)
 
@@ -127,8 +141,8 @@ class _Linter:
         return []
 
 
-def _adds_up(template: Template) -> bool:
-    return any(node.field in names_in(node.expression) for node in template.every(Assignment))
+def _adds_up(node: Assignment) -> bool:
+    return node.field in names_in(node.expression)
 
 
 def _statements(rule: Rule) -> Iterator[Problem]:
@@ -136,7 +150,10 @@ def _statements(rule: Rule) -> Iterator[Problem]:
     if not (first := next(statements, None)):
         return
     if "user" not in rule.target_channels:
-        wording = _("{{set}} and {{command}} never run here: the rule has to target user too.")
+        wording = _(
+            "{{set}} and {{command}} never run here. The rule has to apply to what people see "
+            "(the user channel) too."
+        )
     elif not rule.reaches(0):
         wording = _("{{set}} and {{command}} never run here: the rule skips the newest message.")
     else:
@@ -156,7 +173,7 @@ def _pattern(pattern: Pattern) -> Iterator[Problem]:
 
 def _injection(injection: Injection) -> Iterator[Problem]:
     if injection.condition_type == "none" and injection.condition.strip():
-        wording = _("This condition is ignored, since conditionType is none.")
+        wording = _("This condition is ignored: the injection goes in always (conditionType none).")
         yield warning("lint.idle-condition", wording).under("condition")
     if injection.keys is not None and not injection.primary:
         wording = _("This entry waits for a key but has none, so it never goes in.")

@@ -6,17 +6,20 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 
-from pydantic import ValidationError
+from pydantic import TypeAdapter
 
 from chatsettings.core.checks import under
 from chatsettings.core.documents import parse_setting
 from chatsettings.core.failures import excerpt
 from chatsettings.core.language.values import same
+from chatsettings.core.patterns.matching import Budget
 from chatsettings.core.rulebook import Rulebook
-from chatsettings.core.shapes import problems_of, unstorable
+from chatsettings.core.shapes import read_as
 from chatsettings.core.stage import Result, Script, Stage
 from rpstudio.problems import Problem, Refused, refuse_errors
 from rpstudio.problems import gettext_noop as _
+
+_SCRIPT = TypeAdapter(Script)
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,25 +49,33 @@ class Rehearsed:
     mismatches: list[Mismatch]
 
 
-def rehearse(document: object, now: datetime, book: Rulebook | None = None) -> Rehearsed:
+def rehearse(
+    document: object, now: datetime, book: Rulebook | None = None, budget: Budget | None = None
+) -> Rehearsed:
     """`now` serves a script that gives none, and `book` takes the place of its settings."""
     script, book = _read(document, book)
     stage = Stage(book, script, script.now or now)
-    results = [stage.play(step) for step in script.steps]
-    mismatches = [
-        Mismatch(index, path.removeprefix("."), expected, found)
+    results = []
+    for step in script.steps:
+        if budget and budget.is_spent:
+            wording = _("This rehearsal takes too long. Shorten it, or mend its slow rules.")
+            raise Refused(Problem("rehearsal.too-slow", wording))
+        results.append(stage.play(step))
+    found = [
+        mismatch
         for index, (step, result) in enumerate(zip(script.steps, results, strict=True))
-        for path, expected, found in _differences("", step.expect or {}, result)
+        for mismatch in mismatches(index, step.expect or {}, result)
     ]
-    return Rehearsed(results, mismatches)
+    return Rehearsed(results, found)
+
+
+def mismatches(step: int, expect: Result, result: Result) -> Iterator[Mismatch]:
+    for path, expected, found in _differences("", expect, result):
+        yield Mismatch(step, path.removeprefix("."), expected, found)
 
 
 def _read(document: object, book: Rulebook | None) -> tuple[Script, Rulebook]:
-    refuse_errors(unstorable(document))
-    try:
-        script = Script.model_validate(document)
-    except ValidationError as error:
-        raise Refused(*problems_of(error)) from None
+    script = read_as(_SCRIPT, document)
     settings, problems = [], list(_casting_errors(script))
     for index, source in enumerate(() if book else script.settings):
         try:

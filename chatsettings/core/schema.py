@@ -1,7 +1,7 @@
 """The shape of a chat setting's JSON. Each part compiles its own source, once, when asked."""
 
 import json
-from functools import cached_property
+from functools import cache, cached_property
 from hashlib import blake2b
 from typing import Annotated, Any, ClassVar, Literal
 
@@ -42,6 +42,12 @@ class Part(BaseModel):
     @classmethod
     def without_nulls(cls, data: Any) -> Any:
         return {k: v for k, v in data.items() if v is not None} if isinstance(data, dict) else data
+
+
+@cache
+def keys_of(kind: type[Part]) -> dict[str, str]:
+    """Each attribute's key in JSON."""
+    return {name: field.alias or name for name, field in kind.model_fields.items()}
 
 
 class StateField(Part):
@@ -161,6 +167,10 @@ class Injection(Part):
     def place(self) -> Place:
         return Place.REGEX_INJECTION if self.condition_type == "regex" else Place.INJECTION
 
+    @property
+    def flags(self) -> str:
+        return "" if self.regex_case_sensitive else "i"
+
     @cached_property
     def template(self) -> Template:
         return self.place.read(self.source)
@@ -172,7 +182,7 @@ class Injection(Part):
     @cached_property
     def test(self) -> Pattern | Terms | None:
         if self.condition_type == "regex":
-            return Pattern(self.condition, "" if self.regex_case_sensitive else "i")
+            return Pattern(self.condition, self.flags)
         return parse_terms(self.condition) if self.condition_type == "plainText" else None
 
     @cached_property

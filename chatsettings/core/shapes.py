@@ -5,22 +5,26 @@ import math
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from itertools import islice
 from typing import Any, TypeVar
 
-from pydantic import ValidationError
+from pydantic import TypeAdapter, ValidationError
 from pydantic_core import ErrorDetails
 
 from chatsettings.core import limits
 from chatsettings.core.failures import too_deep, too_long
 from chatsettings.core.language.values import quoted
 from chatsettings.core.schema import Part
-from rpstudio.problems import Problem, Refused
+from rpstudio.problems import Problem, Refused, refuse_errors
 from rpstudio.problems import gettext_noop as _
 
+T = TypeVar("T")
 P = TypeVar("P", bound=Part)
 
 OPENING_FENCE = re.compile(r"(?:```|~~~)[a-zA-Z5]*+\s*+(?=\[|\{(?!\{))")
 CLOSING_FENCE = re.compile(r"\s*+(?:```|~~~|\Z)")
+PATH_STEP = re.compile(r"[^.\[\]]+")
+NO_GAP = re.compile(r"[^\s,:]")
 UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 EMPTY = _("This cannot be empty.")
@@ -41,6 +45,8 @@ WORDINGS = {
     "float": _("This has to be a number."),
     "greater": AT_LEAST,
     "less": AT_MOST,
+    "too_long": _("This list is too long."),
+    "too_short": EMPTY,
     "tuple": LIST,
     "list": LIST,
     "model": OBJECT,
@@ -85,11 +91,39 @@ def _advice(error: json.JSONDecodeError) -> str:
         return _("The JSON stops before its end. Was all of it copied?")
     if found in "“”‘’'，：｛｝【】":
         return _('JSON needs plain punctuation here: " , : { } [ ].')
+    if found in "/#":
+        return _("JSON cannot hold comments. Remove this one.")
     if "trailing comma" in error.msg or (found in "]}" and before.endswith(",")):
         return _("Remove the comma after the last item.")
     if "',' delimiter" in error.msg:
         return _('A comma is missing here, or a quote inside text has to be written \\".')
     return _("This is not valid JSON.")
+
+
+def offset_of(text: str, path: str) -> int:
+    """Where the value at a path begins in valid JSON, or else the nearest one that holds it."""
+    decoder, at = json.JSONDecoder(strict=False), max(text.find("{"), 0)
+    for step in PATH_STEP.findall(path):
+        is_object, position, index = text.startswith("{", at), at + 1, 0
+        if not is_object and not text.startswith("[", at):
+            break
+        while text[position := _after_gap(text, position)] not in "]}":
+            label = str(index)
+            if is_object:
+                label, position = decoder.raw_decode(text, position)
+                position = _after_gap(text, position)
+            if label == step:
+                break
+            position, index = decoder.raw_decode(text, position)[1], index + 1
+        else:
+            break
+        at = position
+    return at
+
+
+def _after_gap(text: str, position: int) -> int:
+    found = NO_GAP.search(text, position)
+    return found.start() if found else position
 
 
 def unstorable(value: object, depth: int = 0) -> Iterator[Problem]:
@@ -115,6 +149,15 @@ def unstorable(value: object, depth: int = 0) -> Iterator[Problem]:
 
 def _bad_number() -> Problem:
     return Problem("json.bad-number", _("This number is too large, or is no number."))
+
+
+def read_as(shape: TypeAdapter[T], data: object) -> T:
+    """Raises `Refused` unless the data has that shape."""
+    refuse_errors(islice(unstorable(data), limits.PROBLEMS))
+    try:
+        return shape.validate_python(data)
+    except ValidationError as error:
+        raise Refused(*problems_of(error)) from None
 
 
 def read_part(kind: type[P], data: object) -> tuple[P, list[Problem]]:

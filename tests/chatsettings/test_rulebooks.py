@@ -52,5 +52,5 @@ def test_renaming_reaches_the_document(ming):
 
 
 def test_a_broken_setting_does_not_validate(ming):
-    with pytest.raises(ValidationError, match=r"regexEntries\[0\].search: Oak: "):
+    with pytest.raises(ValidationError, match=r"Oak: .*regexEntries\[0\].search"):
         ChatSetting(owner=ming, document=setting(rule("[oak", "", title="Oak"))).full_clean()

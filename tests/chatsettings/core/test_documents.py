@@ -57,8 +57,9 @@ def test_merging_replaces_entries_of_the_same_name_and_adds_the_others():
         ('{"a": "say "hi""}', "quote", 1),
         ("[" * 5000, "nested", None),
         ("12", "object", None),
+        ("// mine\n{}", "comments", 1),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_broken_json_gets_advice(text, advice, line):
     with pytest.raises(Refused) as refusal:

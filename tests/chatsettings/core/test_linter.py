@@ -76,6 +76,12 @@ def test_a_sound_setting_gets_none():
     )
 
 
+def test_a_running_total_needs_a_start():
+    counting = rule("a", "{{set steps=steps+1}}")
+    assert codes(field("steps"), counting) == ["lint.no-default"]
+    assert not codes(field("steps"), counting, rule("b", "{{set steps=0}}"))
+
+
 def test_a_warning_points_at_its_place():
     (problem,) = lint(parse_setting(setting(rule("a", "one\ntwo $1", title="Echo"))))
     assert (problem.path, problem.line, problem.column) == ("regexEntries[0].replace", 2, 5)

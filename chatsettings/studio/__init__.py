@@ -1,0 +1,1 @@
+"""Chat settings in the studio: the editor, the rehearsal bench, recipes and the assistant."""

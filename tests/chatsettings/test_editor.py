@@ -1,0 +1,175 @@
+import json
+
+import pytest
+from django.urls import reverse
+
+from chatsettings.models import ChatSetting
+from tests.chatsettings.playing import field, injection, rule, setting
+
+PURSE = setting(field("coins", 20), rule(r"spend (\d+)", "paid{{set coins=coins-Match1}}"))
+CAST = {"user": "Ming", "characters": ["Mira", "Oren"]}
+
+
+@pytest.fixture
+def studio(client, ming):
+    client.force_login(ming)
+    return client
+
+
+def address(row=None):
+    stem = "studio:chatsettings_chatsetting"
+    return reverse(f"{stem}_change", args=[row.pk]) if row else reverse(f"{stem}_add")
+
+
+def save(studio, document, row=None, **more):
+    form = studio.get(address(row)).context["adminform"].form
+    data = {
+        "name": "Harbour",
+        "document": document if isinstance(document, str) else json.dumps(document),
+        "rehearsals": form["rehearsals"].value(),
+        "based_on": form["based_on"].value(),
+        "visibility": "private",
+    }
+    return studio.post(address(row), data | more, follow=True)
+
+
+def ask(studio, tool, document=PURSE, **question):
+    body = {"source": json.dumps(document), **question}
+    return studio.post(reverse(f"studio:setting_{tool}"), body, "application/json").json()
+
+
+def check(studio, syntax, text, **options):
+    body = {"syntax": syntax, "text": text, "options": options}
+    return studio.post(reverse("studio:check"), body, "application/json").json()
+
+
+def test_saving_keeps_keys_that_nobody_knows(studio):
+    document = setting(rule("a", "b", origin={"id": 2**70}), mine=[None, 1.5])
+    save(studio, f"```json\n{json.dumps(document)}\n```")
+    row = ChatSetting.objects.get(name="Harbour")
+    assert row.document == document
+    shown = studio.get(address(row)).context["adminform"].form["document"].value()
+    assert json.loads(shown) == document
+    assert list(json.loads(shown))[:2] == ["version", "name"]
+
+
+@pytest.mark.parametrize(
+    ("typed", "said"),
+    [
+        (json.dumps(setting(rule("[oak", "", title="Oak"))), "Oak: This bracket is never closed."),
+        ('{"version": 1,\n}', "Remove the comma"),
+    ],
+)
+def test_a_refused_save_changes_nothing_and_keeps_what_was_typed(studio, ming, typed, said):
+    row = ChatSetting.objects.create(owner=ming, document=PURSE)
+    page = save(studio, typed, row)
+    assert said in page.text
+    assert page.context["adminform"].form["document"].value() == typed
+    assert ChatSetting.objects.get(pk=row.pk).document == PURSE
+
+
+def test_history_shows_a_change_in_the_words_of_the_form(studio, ming):
+    row = ChatSetting.objects.create(owner=ming, document=setting(rule("a", "b")))
+    save(studio, setting(rule("a", "b", ["user", "speech"])), row)
+    stem = "studio:chatsettings_chatsetting_revision"
+    page = studio.get(reverse(stem, args=[row.pk, row.history.first().pk]))
+    assert "What the voice says" in page.text
+
+
+def test_the_tools_are_for_those_who_are_signed_in(client, db):
+    for tool in ("check", "paste", "play", "describe"):
+        assert client.post(reverse(f"studio:setting_{tool}")).status_code == 302
+
+
+@pytest.mark.parametrize("body", [b"", b"[]", b'{"source": 1}', b'{"source": "\\ud800"}', b"\xff"])
+def test_a_tool_refuses_what_it_cannot_read(studio, body):
+    answer = studio.post(reverse("studio:setting_play"), body, "application/json")
+    assert answer.status_code == 422
+
+
+def test_the_check_gives_each_problem_its_place(studio):
+    (problem,) = ask(studio, "check", setting(rule("a", "$2", title="Echo"), name=""))["problems"]
+    assert problem["path"] == "regexEntries[0].replace"
+    assert problem["message"] == f"Echo: {problem['advice']}"
+
+
+def test_a_live_text_is_linted_within_its_entry(studio):
+    document = setting(field("tide", "low", enumOptions=["low"]), rule("a", "{{set tide='ebb'}}"))
+    within = {"document": document, "entries": "regexEntries", "key": "replace"}
+    reading = check(studio, "template", "{{set tide='ebb'}}", place="rule", within=within)
+    assert [(p["code"], p["start"]) for p in reading["problems"]] == [("value.not-an-option", 11)]
+
+
+def test_the_pattern_tester_uses_the_options_of_its_rule(studio):
+    document = setting(rule("^(a).", "", multiLine=True, dotAll=True))
+    within = {"document": document, "entries": "regexEntries", "key": "search"}
+    reading = check(studio, "pattern", "^(a).", sample="b\nA\n", within=within)
+    assert reading["matches"] == [["A\n", "A"]]
+
+
+def test_a_condition_is_checked_as_it_is_typed(studio):
+    assert [p["start"] for p in check(studio, "condition", "fog & (rain")["problems"]] == [6]
+
+
+@pytest.mark.parametrize("wrapping", ["%s", "```json\n%s\n```"])
+def test_the_source_tab_underlines_the_value_at_fault(studio, wrapping):
+    document = setting(rule("]}", "ok"), rule("[oak", ""), {"template": "untitled"})
+    text = wrapping % json.dumps(document, indent=1)
+    starts = [problem["start"] for problem in check(studio, "setting", text)["problems"]]
+    assert starts == [text.index('"[oak"'), text.rindex("{")]
+
+
+def test_a_pasted_list_is_merged_in_unless_it_is_broken(studio):
+    pasted = {"version": 1, "promptInjectionEntries": [injection("{{coins}} left")]}
+    answer = ask(studio, "paste", pasted=f"Here:\n```json\n{json.dumps(pasted)}\n```")
+    assert json.loads(answer["source"]) == PURSE | pasted
+    refused = ask(studio, "paste", pasted=json.dumps([rule("(", "", title="Half")]))
+    assert [problem["message"][:5] for problem in refused["refused"]] == ["Half:"]
+
+
+def test_the_bench_shows_each_reader_the_change_and_the_injections(studio):
+    document = setting(
+        *PURSE["stateFieldDefinitions"],
+        *PURSE["regexEntries"],
+        rule("<i>.*</i>", "{{if ReaderName == SenderName}}$0{{end}}", ["character"]),
+        injection("{{when coins < 18}}Worry about money.{{end}}"),
+    )
+    steps = [{"say": "spend 3<i>ouch</i>", "by": "Mira"}]
+    html = ask(studio, "play", document, rehearsal={**CAST, "steps": steps})["html"]
+    assert "paid&lt;i&gt;ouch" in html
+    assert "<i>" not in html
+    assert ">spend 3<" in html
+    assert "coins 20 → 17" in html
+    assert html.count("Worry about money.") == 2
+
+
+def test_the_bench_says_why_a_change_failed(studio):
+    document = setting(field("n", 1), rule("a", "{{set n=n/0}}", title="Split"))
+    steps = [{"say": "a", "by": "Mira"}, {"set": {"n": "many"}}]
+    html = ask(studio, "play", document, rehearsal={**CAST, "steps": steps})["html"]
+    assert "Split: A number cannot be divided by zero." in html
+    assert "is not a number" in html
+
+
+def test_a_rehearsal_that_takes_too_long_is_refused(studio, monkeypatch):
+    monkeypatch.setattr("chatsettings.core.limits.REHEARSAL_SECONDS", 0)
+    assert ask(studio, "play")["refused"][0]["code"] == "rehearsal.too-slow"
+
+
+def test_a_saved_rehearsal_runs_on_each_save(studio):
+    rehearsal = {**CAST, "name": "Shopping", "steps": [{"say": "spend 3", "by": "Mira"}]}
+    recording = ask(studio, "play", rehearsal=rehearsal)["recording"]
+    page = save(studio, PURSE, rehearsals=json.dumps([recording]))
+    assert "Every saved rehearsal still passes." in page.text
+
+    richer = PURSE | {"stateFieldDefinitions": [field("coins", 30), field("new", 1)]}
+    assert ask(studio, "play", richer, saved=[recording])["saved"] == [
+        {"name": "Shopping", "faults": ["Expected 17, but found 27."]}
+    ]
+    page = save(studio, richer, ChatSetting.objects.get(name="Harbour"))
+    assert "“Shopping” no longer goes as it did. Expected 17, but found 27." in page.text
+
+
+def test_rehearsals_that_cannot_be_read_are_not_saved(studio):
+    save(studio, PURSE, rehearsals='[{"steps": 3}]')
+    assert not ChatSetting.objects.filter(name="Harbour").exists()

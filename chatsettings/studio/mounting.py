@@ -9,9 +9,8 @@ HOSTS: dict[type[Creation], str] = {}
 
 
 def hosts_of(user: User) -> list[Creation]:
-    return [
-        row for kind in HOSTS for row in kind.objects.owned_by(user).only("name").order_by("name")
-    ]
+    own = (kind.objects.reusable_by(user).owned_by(user) for kind in HOSTS)
+    return [row for rows in own for row in rows.only("name").order_by("name")]
 
 
 def mount(setting: Creation, host: Creation) -> bool:

@@ -1,0 +1,75 @@
+from typing import Any
+
+from django.db import models
+from django.db.models import F
+from django.utils.translation import gettext_lazy as _
+
+from characters.models import Persona
+from characters.models.attachments import attach_in_order
+from rpstudio.fulltext.index import Indexed
+from rpstudio.studio.models import Creation
+
+#: A longer document becomes several entries, each small enough to edit in a browser.
+MAX_ENTRY_CHARACTERS = 100_000
+
+
+class KnowledgeBase(Creation):
+    """Reference text that personas look things up in. Its revision rises with its entries'."""
+
+    class Meta:
+        verbose_name = _("knowledge base")
+        verbose_name_plural = _("knowledge bases")
+
+    @property
+    def scope(self) -> str:
+        """Short, since it is stored with every term. Results are filtered by the whole id."""
+        return self.pk.hex[:8]
+
+
+class KnowledgeEntry(models.Model):
+    base = models.ForeignKey(
+        KnowledgeBase, models.CASCADE, related_name="entries", verbose_name=_("knowledge base")
+    )
+    title = models.CharField(_("title"), max_length=200)
+    text = models.TextField(_("text"), max_length=MAX_ENTRY_CHARACTERS)
+
+    class Meta:
+        verbose_name = _("knowledge entry")
+        verbose_name_plural = _("knowledge entries")
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return self.title
+
+
+class Passage(Indexed):
+    """A few paragraphs of an entry: what a search finds."""
+
+    entry = models.ForeignKey(KnowledgeEntry, models.CASCADE, related_name="passages")
+    #: The entry's title, and the Markdown heading that the passage is under.
+    heading = models.TextField()
+    text = models.TextField()
+
+    def __str__(self) -> str:
+        return self.heading
+
+
+class KnowledgeMount(models.Model):
+    persona = models.ForeignKey(Persona, models.CASCADE, related_name="knowledge_mounts")
+    base = models.ForeignKey(KnowledgeBase, models.CASCADE, related_name="mounts")
+    position = models.PositiveIntegerField(default=0)
+
+    class Meta:
+        ordering = ["position", "pk"]
+        constraints = [models.UniqueConstraint(fields=["persona", "base"], name="known_once")]
+
+    def __str__(self) -> str:
+        return str(self.base)
+
+    def save(self, **options: Any) -> None:
+        super().save(**options)
+        # That a persona has no knowledge is cached under its revision.
+        Persona.objects.filter(pk=self.persona_id).update(revision=F("revision") + 1)
+
+
+attach_in_order(Persona, "knowledge", _("Knowledge bases"), KnowledgeMount, "persona", "base")

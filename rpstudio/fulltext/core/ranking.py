@@ -1,0 +1,67 @@
+"""BM25, in which a text also counts the terms of the texts beside it, for less."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from math import log
+from statistics import fmean
+
+SATURATION = 1.2
+LENGTH_PENALTY = 0.5
+
+#: The place of a text that holds a term, and its length in terms.
+Posting = tuple[int, int]
+
+
+@dataclass(frozen=True, slots=True)
+class Hit:
+    place: int
+    score: float
+    #: The summed rarity of the terms that it holds itself. 0 if only its neighbours match.
+    evidence: float
+
+
+def rarity(holding: float, size: int) -> float:
+    return log(1 + (max(size - holding, 0) + 0.5) / (holding + 0.5))
+
+
+def rank(
+    weights: Mapping[str, float],
+    postings: Mapping[str, Sequence[Posting]],
+    size: int,
+    neighbours: float = 0,
+) -> list[Hit]:
+    """Best first, and among equals the later. `neighbours` is what a term counts one place off.
+
+    An answer seldom repeats the words of its question, which is why neighbours matter in a chat.
+    """
+    lengths = {place: length for found in postings.values() for place, length in found}
+    if not lengths:
+        return []
+    usual = fmean(lengths.values())
+    scores: dict[int, float] = defaultdict(float)
+    evidence: dict[int, float] = defaultdict(float)
+    for term, found in postings.items():
+        worth = weights[term] * rarity(len(found), size)
+        counts: dict[int, float] = defaultdict(float)
+        for place, length in found:
+            count = 1 / (1 - LENGTH_PENALTY + LENGTH_PENALTY * length / usual)
+            counts[place] += count
+            evidence[place] += worth
+            if neighbours:
+                counts[place - 1] += count * neighbours
+                counts[place + 1] += count * neighbours
+        for place, count in counts.items():
+            scores[place] += worth * count / (count + SATURATION)
+    order = sorted(scores, key=lambda place: (scores[place], place), reverse=True)
+    return [Hit(place, scores[place], evidence.get(place, 0)) for place in order]
+
+
+def telling(hits: Sequence[Hit], size: int, common: int) -> list[Hit]:
+    """For when nobody asked: the hits near the best, and none unless that is more than chance.
+
+    Matching one term that more than `common` texts hold is chance.
+    """
+    if not hits or max(hit.evidence for hit in hits[:5]) < rarity(common, size):
+        return []
+    return [hit for hit in hits if hit.score >= hits[0].score / 3]

@@ -1,0 +1,102 @@
+"""Keeps a shelf true to the ledger. It catches up by revision, so sending costs it nothing."""
+
+from django.db import transaction
+from django.db.models import Max, Q
+
+from chatsettings.core.schema import digest
+from sessions.ledger.reading import Reader, view
+from sessions.models import Entry
+from sessions.recall.models import IndexedMessage, Shelf
+from sessions.stage import Stage
+
+#: Written in one transaction, during which SQLite stores nobody's reply.
+BATCH = 200
+MOST_SHELVES = 32
+
+
+def shelf_for(stage: Stage, reader: Reader) -> Shelf:
+    key = _view_key(stage, reader)
+    shelf, created = Shelf.objects.get_or_create(session=stage.session, view=key)
+    if created:
+        others = Shelf.objects.filter(session=stage.session).exclude(view="")
+        surplus = others.order_by("-pk").values("pk")[MOST_SHELVES:]
+        others.filter(~Q(view__startswith=stage.book.fingerprint) | Q(pk__in=surplus)).delete()
+    return shelf
+
+
+def _view_key(stage: Stage, reader: Reader) -> str:
+    chains = [stage.book.chain(source, reader.channel) for source in Entry.Source.values]
+    if not any(chain.rules for chain in chains):
+        return ""
+    name = reader.name if any(chain.reads_reader for chain in chains) else ""
+    # A rule's pattern can name the host and the first character.
+    parties = [stage.host.name, *map(str, stage.seats[:1])]
+    return stage.book.fingerprint + digest([reader.channel, name, parties], size=6)
+
+
+def backlog(stage: Stage, shelf: Shelf, *, most: int) -> list[int]:
+    """The positions of some entries that have changed since it caught up."""
+    changed = stage.session.entries.filter(revision__gt=shelf.revision)
+    return list(changed.values_list("seq", flat=True)[:most])
+
+
+def catch_up(stage: Stage, shelf: Shelf, reader: Reader) -> None:
+    revision = stage.session.revision
+    if shelf.revision >= revision:
+        return
+    entries = stage.session.entries.filter(revision__gt=shelf.revision, kind=Entry.Kind.MESSAGE)
+    changed = sorted(entries.values_list("seq", flat=True))
+    # Others share the shelf, so it holds nothing that only a sender or an owner may read.
+    anyone = Reader(reader.channel, reader.name)
+    for start in range(0, len(changed), BATCH):
+        if not _index(stage, shelf, anyone, changed[start : start + BATCH]):
+            return
+    shelf.revision = revision
+    shelf.size = shelf.messages.aggregate(last=Max("place", default=0))["last"]
+    Shelf.objects.filter(pk=shelf.pk, revision__lt=revision).update(
+        revision=revision, size=shelf.size
+    )
+
+
+def _index(stage: Stage, shelf: Shelf, reader: Reader, positions: list[int]) -> bool:
+    """False if the shelf has gone. The rules run first, outside the transaction."""
+    entries, stored = stage.session.entries, shelf.messages
+    done = dict(stored.filter(seq__in=positions).values_list("seq", "revision"))
+    read = {
+        (entry.seq, entry.revision): _indexed(stage, shelf, reader, entry)
+        for entry in entries.filter(seq__in=positions)
+        if done.get(entry.seq) != entry.revision
+    }
+    with transaction.atomic():
+        if not Shelf.objects.select_for_update().filter(pk=shelf.pk).exists():
+            return False
+        # What has changed again meanwhile is left to the next catching up, which may have run.
+        current = entries.filter(seq__in=positions).values_list("seq", "revision")
+        rows = {version[0]: read[version] for version in current if version in read}
+        stored.filter(seq__in=rows).delete()
+        added = [row for _, row in sorted(rows.items()) if row]
+        if added:
+            _place(shelf, added)
+            IndexedMessage.objects.bulk_create(added)
+    return True
+
+
+def _indexed(stage: Stage, shelf: Shelf, reader: Reader, entry: Entry) -> IndexedMessage | None:
+    if not (entry.is_shown and (text := view(stage, entry, reader).safe_text)):
+        return None
+    row = IndexedMessage(shelf=shelf, entry_id=entry.pk, seq=entry.seq, revision=entry.revision)
+    row.set_terms(shelf.pk, f"{entry.sender}\n{text}")
+    return row
+
+
+def _place(shelf: Shelf, added: list[IndexedMessage]) -> None:
+    """Each takes the place after the message before it. A deleted message leaves a gap."""
+    first, last = added[0].seq, added[-1].seq
+    stored = shelf.messages.values_list("seq", "place")
+    known = dict(stored.filter(seq__lt=first).order_by("-seq")[:1])
+    known |= dict(stored.filter(seq__range=(first, last)))
+    rows, place = {row.seq: row for row in added}, 0
+    for seq in sorted([*known, *rows]):
+        place = known.get(seq, place + 1)
+        if seq in rows:
+            rows[seq].place = place

@@ -1,0 +1,80 @@
+"""Old messages, written out for a character's prompt."""
+
+from collections.abc import Collection, Iterable, Mapping
+
+from rpstudio.fulltext.core.excerpts import excerpt
+from rpstudio.fulltext.core.ranking import telling
+from rpstudio.fulltext.core.terms import query_terms
+from sessions.ledger.reading import Reader
+from sessions.models import Entry, Seat
+from sessions.recall.indexing import backlog, catch_up, shelf_for
+from sessions.recall.search import MAX_QUERY, Found, ranked, read_hits, search
+from sessions.recall.tasks import index_later
+from sessions.stage import Stage
+
+#: These bound what a turn can cost, however long the chat: the messages read for each term, the
+#: changes that a turn will index itself, and those at which it asks a worker to.
+POSTINGS_IN_A_TURN = 150
+INDEXED_IN_A_TURN = 1000
+INDEX_AHEAD_AT = 100
+
+SHORTEST_EXCERPT = 80
+LONGEST_EXCERPT = 700
+
+
+def recall(
+    stage: Stage, seat: Seat, query: str, *, characters: int, before: int | None = None
+) -> str:
+    """What the character asked to remember. Empty if nothing matches."""
+    found = search(stage, Reader.character(seat), query, within=_reach(stage, seat, before))
+    return _written(stage, found, query_terms(query[:MAX_QUERY]), characters)
+
+
+def recall_unasked(
+    stage: Stage,
+    seat: Seat,
+    weights: Mapping[str, float],
+    *,
+    characters: int,
+    before: int,
+    skip: Collection[int] = (),
+) -> str:
+    """What clearly bears on these terms, if it can be had without keeping anybody waiting."""
+    reader = Reader.character(seat)
+    shelf = shelf_for(stage, reader)
+    behind = backlog(stage, shelf, most=INDEXED_IN_A_TURN)
+    if len(behind) < INDEXED_IN_A_TURN and any(seq < before for seq in behind):
+        catch_up(stage, shelf, reader)
+    elif len(behind) >= INDEX_AHEAD_AT:
+        index_later(stage.session.pk)
+    within = _reach(stage, seat, before)
+    common = min(max(3, shelf.size // 25), POSTINGS_IN_A_TURN - 1)
+    hits = telling(ranked(shelf, weights, POSTINGS_IN_A_TURN, within), shelf.size, common)
+    found = read_hits(stage, shelf, reader, hits, weights, within)
+    return _written(stage, (f for f in found if f.entry.seq not in skip), weights, characters)
+
+
+def _reach(stage: Stage, seat: Seat, before: int | None) -> range:
+    """A reset starts the character afresh, so it recalls nothing from before one."""
+    resets = stage.session.entries.filter(kind=Entry.Kind.RESET).values_list(
+        "seq", "seat", "active"
+    )
+    last = max((seq for seq, whose, active in resets if active and whose == seat.pk), default=0)
+    return range(last + 1, before or stage.session.last_seq + 1)
+
+
+def _written(
+    stage: Stage, found: Iterable[Found], weights: Mapping[str, float], characters: int
+) -> str:
+    """The best that fit, in the order in which they were said."""
+    lines, room, zone = {}, characters, stage.host.user.zone
+    longest = min(LONGEST_EXCERPT, max(characters // 3, 3 * SHORTEST_EXCERPT))
+    for each in found:
+        entry = each.entry
+        label = f"[{entry.created_at.astimezone(zone):%Y-%m-%d}] {entry.sender}: "
+        limit = min(longest, room - len(label))
+        if limit < min(SHORTEST_EXCERPT, len(each.text)):
+            break
+        lines[entry.seq] = label + excerpt(each.text, weights, limit)
+        room -= len(lines[entry.seq]) + 1
+    return "\n".join(line for _, line in sorted(lines.items()))

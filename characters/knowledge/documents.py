@@ -43,7 +43,8 @@ def text_of(upload: UploadedFile) -> str:
 
 
 def _plain_text(data: bytes, name: str) -> str:
-    found = from_bytes(data, cp_isolation=["utf_8", "utf_16", "gb18030", "big5", "cp1252"]).best()
+    usual = ["utf_8", "utf_16", "gb18030", "big5", "cp1252"]
+    found = from_bytes(data, cp_isolation=usual, preemptive_behaviour=False).best()
     if found is None or "\0" in str(found):
         raise _refusal("not-text", name)
     return str(found)

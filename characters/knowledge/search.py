@@ -24,8 +24,7 @@ def consult(persona: Persona, query: str, *, characters: int) -> str:
 
 
 def consult_unasked(library: Library, weights: Mapping[str, float], *, characters: int) -> str:
-    common = min(max(20, library.size // 10), MOST_POSTINGS - 1)
-    hits = telling(_ranked(library, weights), library.size, common)
+    hits = telling(_ranked(library, weights))
     return _written(_passages(library, hits), weights, characters)
 
 

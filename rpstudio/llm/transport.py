@@ -97,7 +97,7 @@ def sdk_for(endpoint: Endpoint) -> openai.AsyncOpenAI:
 
 
 def _guarded() -> openai.AsyncOpenAI:
-    return _sdk(transport=_PublicTransport(), trust_env=False)
+    return _sdk(transport=PublicTransport(), trust_env=False)
 
 
 def _direct() -> openai.AsyncOpenAI:
@@ -180,7 +180,7 @@ class _PublicBackend(httpcore2.AsyncNetworkBackend):
         return await self.connector.connect_tcp(addresses[-1], port, timeout)
 
 
-class _PublicTransport(httpx2.AsyncHTTPTransport):
+class PublicTransport(httpx2.AsyncHTTPTransport):
     def __init__(self) -> None:
         # The parent does nothing but build this pool, and has no way to pass it a backend.
         self._pool = httpcore2.AsyncConnectionPool(

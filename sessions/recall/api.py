@@ -3,12 +3,10 @@ from typing import Annotated, Any
 from uuid import UUID
 
 from ninja import Query, Router
-from pydantic import Field
 
 from rpstudio.accounts.auth import UserRequest
 from sessions import schemas
 from sessions.access import visit
-from sessions.api import Limit
 from sessions.ledger.reading import Reader
 from sessions.recall.search import MAX_QUERY, search
 
@@ -19,8 +17,8 @@ router = Router(tags=["Chats"])
 def search_messages(
     request: UserRequest,
     session_id: UUID,
-    q: Query[Annotated[str, Field(max_length=MAX_QUERY)]],
-    limit: Query[Limit] = 50,
+    q: Annotated[str, Query(max_length=MAX_QUERY)],
+    limit: Annotated[int, Query(ge=1, le=100_000)] = 50,
 ) -> dict[str, Any]:
     """Best match first, from the whole chat. The messages around a match count too, for less."""
     chat = visit(request.user, session_id)

@@ -48,8 +48,8 @@ def recall_unasked(
     elif len(behind) >= INDEX_AHEAD_AT:
         index_later(stage.session.pk)
     within = _reach(stage, seat, before)
-    common = min(max(3, shelf.size // 25), POSTINGS_IN_A_TURN - 1)
-    hits = telling(ranked(shelf, weights, POSTINGS_IN_A_TURN, within), shelf.size, common)
+    rare = min(max(8, shelf.size // 20), POSTINGS_IN_A_TURN - 1)
+    hits = telling(ranked(shelf, weights, POSTINGS_IN_A_TURN, within, rare))
     found = read_hits(stage, shelf, reader, hits, weights, within)
     return _written(stage, (f for f in found if f.entry.seq not in skip), weights, characters)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from math import inf
 
 from rpstudio.fulltext.core.ranking import Hit, rank
 from rpstudio.fulltext.core.terms import query_terms, terms_in
@@ -39,10 +40,10 @@ def search(
 
 
 def ranked(
-    shelf: Shelf, weights: Mapping[str, float], limit: int, within: range | None
+    shelf: Shelf, weights: Mapping[str, float], limit: int, within: range | None, rare: float = inf
 ) -> list[Hit]:
     postings = IndexedMessage.postings([shelf.pk], weights, limit=limit, within=within)
-    return rank(weights, postings, shelf.size, NEIGHBOURS)
+    return rank(weights, postings, shelf.size, neighbours=NEIGHBOURS, rare=rare)
 
 
 def read_hits(

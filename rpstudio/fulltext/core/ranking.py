@@ -3,11 +3,13 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from math import log
+from math import inf, log
 from statistics import fmean
 
 SATURATION = 1.2
 LENGTH_PENALTY = 0.5
+#: One word, or two single characters.
+ENOUGH_EVIDENCE = 0.8
 
 #: The place of a text that holds a term, and its length in terms.
 Posting = tuple[int, int]
@@ -17,11 +19,11 @@ Posting = tuple[int, int]
 class Hit:
     place: int
     score: float
-    #: The summed rarity of the terms that it holds itself. 0 if only its neighbours match.
+    #: The summed weight of the rare terms that it holds itself. 0 if only its neighbours match.
     evidence: float
 
 
-def rarity(holding: float, size: int) -> float:
+def _rarity(holding: float, size: int) -> float:
     return log(1 + (max(size - holding, 0) + 0.5) / (holding + 0.5))
 
 
@@ -29,11 +31,14 @@ def rank(
     weights: Mapping[str, float],
     postings: Mapping[str, Sequence[Posting]],
     size: int,
+    *,
     neighbours: float = 0,
+    rare: float = inf,
 ) -> list[Hit]:
     """Best first, and among equals the later. `neighbours` is what a term counts one place off.
 
     An answer seldom repeats the words of its question, which is why neighbours matter in a chat.
+    A term that more than `rare` texts hold adds to a score, but is no evidence.
     """
     lengths = {place: length for found in postings.values() for place, length in found}
     if not lengths:
@@ -42,12 +47,13 @@ def rank(
     scores: dict[int, float] = defaultdict(float)
     evidence: dict[int, float] = defaultdict(float)
     for term, found in postings.items():
-        worth = weights[term] * rarity(len(found), size)
+        worth = weights[term] * _rarity(len(found), size)
+        proof = weights[term] if len(found) <= rare else 0
         counts: dict[int, float] = defaultdict(float)
         for place, length in found:
             count = 1 / (1 - LENGTH_PENALTY + LENGTH_PENALTY * length / usual)
             counts[place] += count
-            evidence[place] += worth
+            evidence[place] += proof
             if neighbours:
                 counts[place - 1] += count * neighbours
                 counts[place + 1] += count * neighbours
@@ -57,11 +63,8 @@ def rank(
     return [Hit(place, scores[place], evidence.get(place, 0)) for place in order]
 
 
-def telling(hits: Sequence[Hit], size: int, common: int) -> list[Hit]:
-    """For when nobody asked: the hits near the best, and none unless that is more than chance.
-
-    Matching one term that more than `common` texts hold is chance.
-    """
-    if not hits or max(hit.evidence for hit in hits[:5]) < rarity(common, size):
+def telling(hits: Sequence[Hit]) -> list[Hit]:
+    """For when nobody asked: the hits near the best, and none unless that is more than chance."""
+    if not any(hit.evidence >= ENOUGH_EVIDENCE for hit in hits[:10]):
         return []
     return [hit for hit in hits if hit.score >= hits[0].score / 3]

@@ -157,8 +157,8 @@ class Migration(migrations.Migration):
                 ('frequency_penalty', models.FloatField(blank=True, help_text='-2 to 2. Higher avoids words that were used often.', null=True, validators=[django.core.validators.MinValueValidator(-2), django.core.validators.MaxValueValidator(2)], verbose_name='frequency penalty')),
                 ('presence_penalty', models.FloatField(blank=True, help_text='-2 to 2. Higher avoids words that were used at all.', null=True, validators=[django.core.validators.MinValueValidator(-2), django.core.validators.MaxValueValidator(2)], verbose_name='presence penalty')),
                 ('repetition_penalty', models.FloatField(blank=True, help_text='1 is off. A little higher discourages loops.', null=True, validators=[django.core.validators.MinValueValidator(0.1), django.core.validators.MaxValueValidator(2)], verbose_name='repetition penalty')),
-                ('opening_prompt', models.TextField(blank=True, help_text='Sent before the persona, in every chat that uses this profile.', max_length=50000, verbose_name='opening prompt')),
-                ('closing_prompt', models.TextField(blank=True, help_text='Sent after the chat history, where models heed it most.', max_length=50000, verbose_name='closing prompt')),
+                ('opening_prompt', models.TextField(blank=True, help_text='Sent before the persona, in every chat that uses this profile.', max_length=200000, verbose_name='opening prompt')),
+                ('closing_prompt', models.TextField(blank=True, help_text='Sent after the chat history, where models heed it most.', max_length=200000, verbose_name='closing prompt')),
                 ('owner', models.ForeignKey(editable=False, on_delete=django.db.models.deletion.CASCADE, related_name='sampling_profiles', to=settings.AUTH_USER_MODEL)),
             ],
             options={

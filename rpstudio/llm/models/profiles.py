@@ -57,13 +57,13 @@ class SamplingProfile(models.Model):
     )
     opening_prompt = models.TextField(
         _("opening prompt"),
-        max_length=50_000,
+        max_length=200_000,
         blank=True,
         help_text=_("Sent before the persona, in every chat that uses this profile."),
     )
     closing_prompt = models.TextField(
         _("closing prompt"),
-        max_length=50_000,
+        max_length=200_000,
         blank=True,
         help_text=_("Sent after the chat history, where models heed it most."),
     )

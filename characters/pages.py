@@ -7,13 +7,16 @@ from django.contrib.auth.decorators import login_required
 from django.core.paginator import Paginator
 from django.db.models import Q, QuerySet
 from django.db.models.fields.files import FieldFile
-from django.http import FileResponse, Http404, HttpResponse
-from django.shortcuts import get_object_or_404, render
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse, HttpResponseRedirect
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.cache import cache_control
 
-from characters.models import ChatGroup, Persona, Picture
+from characters.models import ChatGroup, Persona, Picture, Playable
 from rpstudio.accounts.auth import UserRequest
-from rpstudio.accounts.models import User
+from rpstudio.accounts.models import SitePolicy, User
 
 CARDS_A_PAGE = 36
 MOST_SEARCH_WORDS = 8
@@ -39,16 +42,43 @@ def gallery(request: UserRequest) -> HttpResponse:
         found = found.filter(owner=request.user)
     cards = found.only("name", "tagline", "tags", "avatar")
     page = Paginator(cards, CARDS_A_PAGE).get_page(request.GET.get("page"))
-    return render(request, "characters/gallery.html", {"page": page, "q": words, "show": show})
+    policy = SitePolicy.current()
+    context = {"page": page, "q": words, "show": show, "policy": policy}
+    return render(request, "characters/gallery.html", context)
 
 
 @login_required
 def introduction(request: UserRequest, kind: type[Any], pk: UUID) -> HttpResponse:
-    who = get_object_or_404(kind.objects.open_to(request.user).select_related("owner"), pk=pk)
-    context = {"who": who, "kind": kind._meta.model_name}
+    who = get_object_or_404(kind.objects.known_to(request.user).select_related("owner"), pk=pk)
+    if asking := age_gate(request, who):
+        return asking
+    is_reusable = who.allow_reuse and kind.objects.reusable_by(request.user).filter(pk=pk).exists()
+    context = {"who": who, "kind": kind._meta.model_name, "is_reusable": is_reusable}
     if kind is ChatGroup:
         context["cast"] = [each.persona for each in who.castings.select_related("persona")]
     return render(request, "characters/introduction.html", context)
+
+
+def site_rules(request: HttpRequest) -> HttpResponse:
+    return render(request, "characters/rules.html", {"policy": SitePolicy.current()})
+
+
+def age_gate(request: UserRequest, *met: Playable | None) -> HttpResponse | None:
+    """The way to the question, if the person must answer it before they meet these."""
+    if any(each and each.asks_age_of(request.user) for each in met):
+        return redirect(reverse("characters:age", query={"next": request.get_full_path()}))
+    return None
+
+
+@login_required
+def confirm_age(request: UserRequest) -> HttpResponse:
+    if request.method != "POST":
+        return render(request, "characters/age.html")
+    request.user.age_confirmed_at = timezone.now() if request.POST.get("adult") else None
+    request.user.save(update_fields=["age_confirmed_at"])
+    onward = request.GET.get("next", "")
+    goes_on = request.user.age_confirmed_at and url_has_allowed_host_and_scheme(onward, None)
+    return HttpResponseRedirect(onward if goes_on else reverse("characters:gallery"))
 
 
 def _met_by(user: User, kind: type[Any], pk: UUID) -> QuerySet[Any]:

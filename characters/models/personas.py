@@ -58,7 +58,7 @@ class Persona(Playable):
         pictures = self.pictures.order_by("pk").values("name", "image", "is_sticker")
         return {
             **super().content(),
-            "preset": str(self.preset_id or ""),
+            "from_preset": str(self.preset_id or ""),
             "source": self.preset.source if self.preset_id else "",
             "pictures": list(pictures),
             "memory_blocks": list(self.memory_blocks.values(*MemoryBlock.PARTS)),
@@ -75,7 +75,7 @@ class Persona(Playable):
     def _preset_for(self, content: Content) -> Preset:
         """Editing a persona never changes another, and it never depends on somebody else's row."""
         own = Preset.objects.filter(owner=self.owner)
-        chosen = own.filter(pk=content["preset"] or None).first()
+        chosen = own.filter(pk=content["from_preset"] or None).first()
         if chosen and chosen.source == content["source"] and not chosen.is_implicit:
             return chosen
         preset = own.filter(pk=self.preset_id, visibility=Visibility.PRIVATE).first()

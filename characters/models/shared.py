@@ -28,8 +28,15 @@ def rated_mature(prefix: str = "") -> Q:
 
 
 class PlayableQuerySet(CreationQuerySet[Any]):
-    def open_to(self, user: User) -> Self:
+    def known_to(self, user: User) -> Self:
+        """What has a page for this person, if only one that asks their age."""
         return super().open_to(user).filter(taken_down_at=None)
+
+    def open_to(self, user: User) -> Self:
+        rows = self.known_to(user)
+        if user.age_confirmed_at:
+            return rows
+        return rows.filter(Q(owner=user) | ~self.model.mature_ones())
 
     def listed_for(self, user: User) -> Self:
         return self.filter(Q(owner=user) | self._on_show(user), taken_down_at=None, trial_of=None)
@@ -64,6 +71,8 @@ class Playable(Creation):
         _("model"), max_length=200, blank=True, help_text=_("Leave it empty to use the site's own.")
     )
     scene = models.JSONField(_("behaviour"), default=dict, blank=True)
+    #: Keys of its source that mean nothing here.
+    extras = models.JSONField(default=dict, blank=True)
 
     staff_rating = models.CharField(
         _("staff's rating"), max_length=10, choices=Rating, blank=True, editable=False
@@ -112,6 +121,9 @@ class Playable(Creation):
     @property
     def is_mature(self) -> bool:
         return type(self).objects.filter(self.mature_ones(), pk=self.pk).exists()
+
+    def asks_age_of(self, user: User) -> bool:
+        return not user.age_confirmed_at and self.owner_id != user.pk and self.is_mature
 
     @property
     def is_taken_down(self) -> bool:

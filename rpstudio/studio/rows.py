@@ -22,6 +22,7 @@ class Rows(forms.Widget):
             "name": name,
             "value": value if isinstance(value, str) else json.dumps(value or []),
             "row": self.field.row(auto_id=False),
+            "advanced": getattr(self.field.form, "advanced", ()),
             "field": self.field,
         }
         return render_to_string("studio/rows.html", context)

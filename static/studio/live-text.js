@@ -34,7 +34,7 @@ class LiveText extends HTMLElement {
     this.mirror.after(this.area);
     this.problems.id = newId();
     this.area.setAttribute("aria-describedby", `${this.area.getAttribute("aria-describedby") ?? ""} ${this.problems.id}`.trim());
-    if (this.getAttribute("syntax") !== "template") Object.assign(this.area, { spellcheck: false, autocapitalize: "off" });
+    if (!["template", "prompt"].includes(this.getAttribute("syntax"))) Object.assign(this.area, { spellcheck: false, autocapitalize: "off" });
 
     this.area.addEventListener("input", (event) => this.edited(event));
     this.area.addEventListener("change", () => this.text !== this.area.value && this.refresh());

@@ -16,7 +16,7 @@ class Tabs extends HTMLElement {
     });
     this.prepend(list);
 
-    const faulty = this.panels.findIndex((panel) => panel.querySelector(".errorlist"));
+    const faulty = this.panels.findIndex((panel) => panel.querySelector(".errorlist li"));
     const cameBack = this.closest("[data-saved], [data-refused]") || performance.getEntriesByType("navigation")[0]?.type === "reload";
     const last = cameBack ? Number(sessionStorage.getItem(this.memory)) : 0;
     this.show(faulty >= 0 ? faulty : Math.min(last, this.tabs.length - 1));
@@ -27,7 +27,7 @@ class Tabs extends HTMLElement {
     Object.assign(panel, { role: "tabpanel", id: panel.id || newId() });
     panel.setAttribute("aria-labelledby", tab.id);
     tab.setAttribute("aria-controls", panel.id);
-    tab.classList.toggle("faulty", Boolean(panel.querySelector(".errorlist")));
+    tab.classList.toggle("faulty", Boolean(panel.querySelector(".errorlist li")));
     tab.addEventListener("click", () => this.show(index));
     return tab;
   }

@@ -1,0 +1,139 @@
+"""The staff's pages for the gallery and the site's behaviour. Creators' editors are in `studio`."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.utils.html import format_html_join
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+from unfold.admin import ModelAdmin
+from unfold.widgets import UnfoldAdminSelectWidget, UnfoldAdminTextareaWidget
+
+from characters.models import ChatGroup, Persona, Rating, SiteScene
+from characters.signals import reviewed
+from characters.studio import identities, playables, presets  # noqa: F401
+from characters.studio.forms import SiteSceneForm
+from rpstudio.studio.models import Visibility
+
+
+@admin.register(SiteScene)
+class SiteSceneAdmin(ModelAdmin):
+    form = SiteSceneForm
+    fields = ["scene"]
+    change_form_template = "characters/studio/site_scene.html"
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> Any:
+        row = SiteScene.objects.first() or SiteScene.objects.get_or_create(pk=1)[0]
+        return redirect("admin:characters_sitescene_change", row.pk)
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+
+class Standing(admin.SimpleListFilter):
+    title = _("standing")
+    parameter_name = "standing"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, Any]]:
+        return [("waiting", _("Not reviewed")), ("down", _("Taken down"))]
+
+    def queryset(self, request: HttpRequest, queryset: Any) -> Any:
+        if self.value() == "waiting":
+            unreviewed = queryset.filter(visibility=Visibility.PUBLIC, is_approved=False)
+            return unreviewed.exclude(owner=None)
+        return queryset.exclude(taken_down_at=None) if self.value() == "down" else queryset
+
+
+class ReviewForm(forms.ModelForm[Any]):
+    """The staff's fields are not editable, which keeps them out of creators' forms and drafts."""
+
+    verdict = forms.ChoiceField(
+        label=_("verdict"),
+        widget=UnfoldAdminSelectWidget,
+        required=False,
+        choices={"": _("Not reviewed"), "approved": _("Approved"), "down": _("Taken down")},
+    )
+    rated = forms.ChoiceField(
+        label=_("staff's rating"),
+        widget=UnfoldAdminSelectWidget,
+        required=False,
+        choices=[("", _("As its creator rated it")), *Rating.choices],
+    )
+    reason = forms.CharField(
+        label=_("reason"),
+        widget=UnfoldAdminTextareaWidget({"rows": 2}),
+        required=False,
+        help_text=_("Its creator reads this if you take it down."),
+    )
+    seen = forms.IntegerField(widget=forms.HiddenInput, label="")
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        row = self.instance
+        self.initial |= {
+            "verdict": "down" if row.is_taken_down else "approved" if row.is_approved else "",
+            "rated": row.staff_rating,
+            "reason": row.takedown_reason,
+            "seen": row.revision,
+        }
+
+    def clean(self) -> None:
+        approves = self.cleaned_data.get("verdict") == "approved"
+        if approves and self.cleaned_data.get("seen") != self.instance.revision:
+            raise forms.ValidationError(gettext("It changed while you read it. Open it again."))
+
+
+@admin.register(Persona, ChatGroup)
+class GalleryAdmin(ModelAdmin):
+    """What people have shared. Private work is not for staff to read, unless they took it down."""
+
+    form = ReviewForm
+    fields = ["name", "owner", "visibility", "rating", "text", "verdict", "rated", "reason", "seen"]
+    readonly_fields = ["name", "owner", "visibility", "rating", "text"]
+    list_display = ["name", "owner", "visibility", "rating", "staff_rating", "is_approved"]
+    list_filter = [Standing, "visibility", "rating"]
+    list_select_related = ["owner"]
+    search_fields = ["name", "tagline", "owner__username"]
+    ordering = ["-updated_at"]
+    actions = None
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
+        rows = super().get_queryset(request)
+        return rows.exclude(visibility=Visibility.PRIVATE, taken_down_at=None)
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+    @admin.display(description=_("text"))
+    def text(self, row: Any) -> str:
+        parts = [row.tagline, row.tags, row.about]
+        if isinstance(row, ChatGroup):
+            parts += [row.opening, row.prompt, row.director_prompt]
+        for persona in row.personas.all() if isinstance(row, ChatGroup) else [row]:
+            parts += [persona.preset.source, *persona.greetings]
+        block = '<p class="whitespace-pre-wrap mb-4">{}</p>'
+        return format_html_join("", block, ([part] for part in parts if part))
+
+    def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
+        verdict = form.cleaned_data["verdict"]
+        if verdict == "down":
+            obj.take_down(form.cleaned_data["reason"])
+        elif obj.is_taken_down:
+            obj.reinstate()
+        obj.staff_rating, obj.is_approved = form.cleaned_data["rated"], verdict == "approved"
+        obj.save(update_fields=["staff_rating", "is_approved"])
+        reviewed.send(type(obj), creation=obj, by=request.user, verdict=verdict)
+
+    def response_change(self, request: HttpRequest, obj: Any) -> HttpResponse:
+        self.message_user(request, gettext("Saved."))
+        return self.response_post_save_change(request, obj)

@@ -1,0 +1,1 @@
+"""The editors of presets, personas, groups and identities."""

@@ -1,0 +1,89 @@
+"""A picture is uploaded as soon as it is picked, so that a form holds only its name."""
+
+from collections.abc import Iterable
+from pathlib import PurePath
+from typing import Any
+
+from django import forms
+from django.core.exceptions import ValidationError
+from django.core.files.storage import default_storage
+from django.db import transaction
+from django.http import FileResponse, Http404, HttpRequest, JsonResponse
+from django.template.loader import render_to_string
+from django.utils.translation import gettext as _
+
+from characters.models import ChatGroup, Persona, Picture, Upload
+from characters.models.uploads import stored_as, upload_path
+from characters.pictures import clean_picture
+from rpstudio.accounts.models import User
+from rpstudio.accounts.rates import throttle
+from rpstudio.accounts.storage import charge_storage, require_room
+from rpstudio.problems import Refused
+from rpstudio.studio.models import Content
+from rpstudio.studio.owned import creator
+
+
+class PictureInput(forms.Widget):
+    use_fieldset = True
+
+    def render(self, name: str, value: Any, attrs: Any = None, renderer: Any = None) -> Any:
+        return render_to_string("characters/studio/picture.html", {"name": name, "value": value})
+
+
+class PictureField(forms.CharField):
+    widget = PictureInput
+
+    def describe(self, value: str) -> str:
+        return PurePath(value).stem[:8]
+
+
+def pictures_in(content: Content) -> set[str]:
+    named = [content.get("picture"), *(each["image"] for each in content.get("pictures", ()))]
+    return set(filter(None, named))
+
+
+def require_uploaded(user: User, names: Iterable[str]) -> None:
+    """Each must be this person's own, and there must be room for the copies that are shown."""
+    size = 0
+    for name in names:
+        if not (stored := _own_picture(user, name)):
+            raise ValidationError(_("A picture is no longer there. Choose it again."))
+        size += default_storage.size(stored)
+    if size:
+        require_room(user, size)
+
+
+def _own_picture(user: User, name: str) -> str | None:
+    if name not in (upload_path(name), f"pictures/{PurePath(name).name}"):
+        return None
+    is_own = (
+        Upload.objects.filter(owner=user, image=upload_path(name)).exists()
+        or Persona.objects.filter(owner=user, avatar=name).exists()
+        or ChatGroup.objects.filter(owner=user, avatar=name).exists()
+        or Picture.objects.filter(persona__owner=user, image=name).exists()
+    )
+    return stored_as(name) if is_own else None
+
+
+def upload(request: HttpRequest) -> JsonResponse:
+    user = creator(request)
+    if "file" not in request.FILES:
+        raise Http404
+    try:
+        throttle(user, "upload")
+        picture = clean_picture(request.FILES["file"])  # type: ignore[arg-type]
+        require_room(user, picture.size)
+        with transaction.atomic():
+            kept = Upload.objects.create(owner=user, image=picture)
+            charge_storage(user, kept, picture.size)
+    except Refused as refusal:
+        return JsonResponse({"errors": [p.message(_) for p in refusal.problems]}, status=422)
+    return JsonResponse({"name": kept.image.name})
+
+
+def preview(request: HttpRequest) -> FileResponse:
+    stored = _own_picture(creator(request), request.GET.get("name", "").replace("\0", ""))
+    if not stored:
+        raise Http404
+    keep = {"Cache-Control": "private, max-age=86400"}
+    return FileResponse(default_storage.open(stored), headers=keep)

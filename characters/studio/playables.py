@@ -1,0 +1,140 @@
+"""The editors of what people chat with: personas and groups."""
+
+from typing import Any
+
+from django.contrib import admin, messages
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect, JsonResponse
+from django.urls import URLPattern, path, reverse
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+from django.views.decorators.http import require_POST
+
+from characters.models import ChatGroup, Persona, Playable
+from characters.models.attachments import ATTACHMENTS
+from characters.studio import memory_blocks, pictures, source
+from characters.studio.forms import GroupForm, PersonaForm, with_pickers
+from characters.studio.prompts import readable_book
+from characters.studio.standing import standing_of
+from chatsettings.studio.mounting import HOSTS
+from rpstudio.studio import revisions
+from rpstudio.studio.editors import CreationEditor
+from rpstudio.studio.links import Link
+from rpstudio.studio.models import Content
+from rpstudio.studio.owned import creator
+from rpstudio.studio.sites import studio
+
+
+class PlayableEditor(CreationEditor):
+    change_form_template = "characters/studio/playable.html"
+    sharing_fields = ("visibility", "allow_reuse", "rating", "tagline", "tags", "about")
+    unread_keys = ("from_preset",)
+    #: The lists that the first tab has a place for. The others go under "Abilities".
+    first_tab_lists: tuple[str, ...] = ()
+
+    def get_form(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
+        form = with_pickers(self.form, self.model)
+        kwargs["form"] = type(form.__name__, (source.WithSource, form), {})
+        return super().get_form(request, *args, **kwargs)
+
+    def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> list[Any]:
+        first, *others, sharing = super().get_fieldsets(request, obj)
+        lists = [key for key in ATTACHMENTS[self.model] if key not in self.first_tab_lists]
+        return [
+            first,
+            (_("Abilities"), {"fields": [*sorted(lists, key="settings".__ne__), "model"]}),
+            *others,
+            (_("Behaviour"), {"fields": ["scene"]}),
+            sharing,
+            (_("Source"), {"fields": ["json", "json_is_newer", "extras"]}),
+        ]
+
+    def get_urls(self) -> list[URLPattern]:
+        convert, name = require_POST(self.convert), f"characters_{self.opts.model_name}_convert"
+        return [
+            path("add/convert/", self.admin_site.admin_view(convert), name=f"{name}_new"),
+            self.route("change/convert/", convert, "convert"),
+            *super().get_urls(),
+        ]
+
+    def convert(self, request: HttpRequest, object_id: str | None = None) -> JsonResponse:
+        row = self.own_row(request, object_id) if object_id else None
+        return source.convert(request, self.get_form(request, row)(request.POST, instance=row))
+
+    def render_change_form(self, request: HttpRequest, context: Any, **kwargs: Any) -> Any:
+        if row := kwargs.get("obj"):
+            context["standing"] = standing_of(self.model.objects.get(pk=row.pk))
+        return super().render_change_form(request, context, **kwargs)
+
+    def tools(self, row: Any) -> list[Link]:
+        page = [] if row.is_taken_down else [Link(_("Its page"), row.get_absolute_url(), "badge")]
+        return [*page, *super().tools(row)]
+
+    def saved(self, request: HttpRequest, row: Any, content: Content) -> None:
+        for warning in readable_book(creator(request), content["settings"]).warnings:
+            messages.warning(request, warning.message(gettext))
+
+    def duplicated(self, request: HttpRequest, original: Any, copy: Any) -> None:
+        lists = ATTACHMENTS[self.model].values()
+        if any(len(each.ids(copy)) < len(each.ids(original)) for each in lists):
+            wording = gettext("Some of its parts are not shared for reuse, so the copy lacks them.")
+            messages.warning(request, wording)
+
+    def response_change(self, request: HttpRequest, obj: Any) -> HttpResponse:
+        if "_try" not in request.POST or obj.is_taken_down:
+            return super().response_change(request, obj)
+        subject = with_its_draft(self.model.objects.get(pk=obj.pk))
+        start = reverse(f"sessions:start-{self.opts.model_name}", args=[subject.pk])
+        return HttpResponseRedirect(start, preserve_request=True)
+
+
+def with_its_draft(row: Playable) -> Playable:
+    """The row itself or, if it has a draft, the hidden copy in which its owner can try that."""
+    if not revisions.draft_of(row):
+        return row
+    model = type(row)
+    trial = model.objects.filter(trial_of=row).first() or model(owner=row.owner, trial_of=row)
+    trial.adopt(revisions.working_content(row) | {"from_preset": ""})
+    return trial
+
+
+@admin.register(Persona, site=studio)
+class PersonaEditor(PlayableEditor):
+    icon, position = "face", 10
+    blurb = _("Someone to talk to: a name, a face and a personality.")
+    form = PersonaForm
+    fieldsets = [
+        (_("Character"), {"fields": [("name", "picture"), "source", "greetings", "from_preset"]}),
+        (_("Stickers"), {"fields": ["pictures"]}),
+        (_("Memory blocks"), {"fields": ["memory_blocks"]}),
+    ]
+
+    def get_urls(self) -> list[URLPattern]:
+        guarded = self.admin_site.admin_view
+        return [
+            path("pictures/", guarded(pictures.preview, cacheable=True), name="picture"),
+            path("pictures/new/", guarded(require_POST(pictures.upload)), name="upload-picture"),
+            path("blocks/", guarded(require_POST(memory_blocks.read_files)), name="read-blocks"),
+            *super().get_urls(),
+        ]
+
+
+@admin.register(ChatGroup, site=studio)
+class GroupEditor(PlayableEditor):
+    icon, position = "groups", 20
+    blurb = _("Several personas in one scene, who talk to you and to each other.")
+    form = GroupForm
+    first_tab_lists = ("cast",)
+    fieldsets = [
+        (
+            _("Group"),
+            {
+                "fields": [
+                    ("name", "picture"), "cast", "opening", "prompt", "speaker_mode",
+                    "director_prompt", "director_edits_state",
+                ]
+            },
+        ),
+    ]  # fmt: skip
+
+
+HOSTS[Persona] = HOSTS[ChatGroup] = "settings"

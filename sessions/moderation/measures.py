@@ -2,10 +2,13 @@
 
 from collections.abc import Iterator
 from datetime import datetime, timedelta
+from typing import Any
 
+from characters.signals import reviewed
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.db.models import Q, QuerySet
+from django.dispatch import receiver
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -124,12 +127,20 @@ def remove_message(moderator: User, session: Session, seq: int) -> None:
 @transaction.atomic
 def take_down(moderator: User, creation: Persona | ChatGroup, reason: str) -> None:
     creation.take_down(reason)
-    record(moderator, Action.TOOK_DOWN, creation)
+    _after_review(creation, moderator, "down")
+
+
+@receiver(reviewed)
+def _after_review(creation: Persona | ChatGroup, by: User, verdict: str, **details: Any) -> None:
+    """The gallery's review queue takes things down too."""
+    record(by, Action.TOOK_DOWN if verdict == "down" else Action.REVIEWED, creation)
+    if verdict != "down":
+        return
     if isinstance(creation, Persona):
         chats, reports = Q(seats__persona=creation), Q(persona=creation, seq=None)
     else:
         chats, reports = Q(group=creation), Q(group=creation)
-    uphold(moderator, Report.objects.filter(reports))
+    uphold(by, Report.objects.filter(reports))
     for stage in _each(_live(chats)):
         with stage.changing():
             cancel(stage, (t for t in stage.turns if t.seat_id and not stage.seat_for(t.seat_id)))

@@ -81,6 +81,7 @@ class AuditRecord(models.Model):
         READ = "read", _("Opened a chat")
         REMOVED = "removed", _("Removed a message")
         TOOK_DOWN = "took-down", _("Took down")
+        REVIEWED = "reviewed", _("Reviewed for the gallery")
         DISMISSED = "dismissed", _("Dismissed a report")
 
     created_at = models.DateTimeField(_("when"), default=timezone.now)

@@ -41,6 +41,8 @@ def newcomers(chat: Visit) -> QuerySet[Persona]:
         # A stranger in the cast would be told the group's prompt, and could repeat it.
         if group.is_reusable_by(user.pk):
             allowed |= Persona.objects.reusable_by(user).filter(familiar)
+    if not all(each.user.age_confirmed_at for each in chat.members if each != chat.member):
+        allowed = allowed.exclude(Persona.mature_ones())
     return allowed.exclude(pk__in=[seat.persona_id for seat in chat.cast]).order_by("name")
 
 

@@ -14,6 +14,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from characters.models import SpeakerMode
+from characters.pages import age_gate
 from rpstudio.accounts.admission import welcome_guest
 from rpstudio.accounts.auth import UserRequest
 from rpstudio.problems import Refused
@@ -64,6 +65,8 @@ def join(request: UserRequest, secret: str) -> HttpResponse:
         return welcome_guest(request, invited_by=room.host.user)
     if room.member_for(user.pk):
         return redirect(room.session)
+    if asking := age_gate(request, room.session.group, *(seat.persona for seat in room.cast)):
+        return asking
     identities = list(user.identities.all())
     usual = next((each.name for each in identities if each.is_default), user.username)
     form = JoinForm(request.POST or None, initial={"name": usual})

@@ -2,6 +2,8 @@
 
 from datetime import UTC, datetime
 
+from django.test import Client
+
 from sessions.access import visit
 from sessions.rooms import inviting
 from tests.chatting import make_group, make_persona
@@ -40,6 +42,12 @@ def troupe(owner, *names, scene=None, **fields):
 def admit(host, session_id, guest):
     room = inviting.invite(visit(host, session_id), share_past=True)
     inviting.join(guest, room.session.link.secret, guest.username)
+
+
+def browser_of(user):
+    client = Client()
+    client.force_login(user)
+    return client
 
 
 def speakers(chat):

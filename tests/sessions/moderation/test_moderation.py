@@ -166,7 +166,9 @@ def test_a_moderator_cannot_turn_on_staff(desk, warden, site_owner):
     assert page.text.count("only an owner moderates staff") == 2
     add = reverse("admin:moderation_moderatedmute_add")
     assert desk.post(add, {"person": site_owner.pk, "span": 60}).status_code == 403
-    assert not (User.objects.filter(is_active=False) or Mute.objects.all() or audited())
+    assert not (User.objects.filter(is_active=False))
+    assert not (Mute.objects.all())
+    assert not (audited())
 
 
 def test_a_report_outlives_edits_and_its_message_can_be_removed(desk, room, ming, stranger):

@@ -1,0 +1,31 @@
+"""The starter group, played through."""
+
+from characters.models import ChatGroup
+from characters.starters import install_starters, starter_id
+from tests.sessions.speaking.company import speakers
+
+SECRETS = {"Odile": "you are nearly blind", "Pip": "You swore not to tell", "Thrale": "you sold the"}
+
+
+def test_each_suspect_knows_one_secret_and_the_case_can_be_solved(talk, model, settings, tmp_path):
+    settings.MEDIA_ROOT = tmp_path
+    install_starters()
+    model.say(
+        {"speakers": ["Pip"]},
+        {"speakers": ["Odile", "Thrale"], "narration": "A cap.", "state": {"clues": 3}},
+        {"speakers": ["Thrale"], "state": {"solved": True}},
+        purpose="director",
+    )
+    chat = talk(ChatGroup.objects.get(pk=starter_id("4-town-clock")))
+    assert "have sent you, ming" in chat.texts[0]
+    for text in ["(to pip) Whom are you shielding?", "I look behind the bell", "I accuse Thrale"]:
+        chat.say(text)
+
+    assert speakers(chat) == ["Pip", "Odile", "Thrale", "Thrale"]
+    assert chat.state == {"clues": 3, "solved": True}
+    for name, asked in zip(speakers(chat), model.asked("reply"), strict=True):
+        assert [who for who, secret in SECRETS.items() if secret in asked.text] == [name]
+        assert ("Whom are you shielding?" in asked.text) == (name == "Pip")
+        assert "The truth, which you never state" not in asked.text
+        assert "rengeguan" not in asked.text
+    assert "The case is solved" in asked.text

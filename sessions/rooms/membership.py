@@ -43,7 +43,11 @@ def set_cohost(chat: Visit, member_id: int, is_cohost: bool) -> None:
 
 def hand_over(chat: Visit, member_id: int) -> None:
     with chat.changing():
-        _make_host(chat, _guest(chat, member_id))
+        member = _guest(chat, member_id)
+        if not member.user.is_active:
+            wording = gettext_noop("That account is suspended.")
+            raise Refused(Problem("room.host-suspended", wording))
+        _make_host(chat, member)
 
 
 def _guest(chat: Visit, member_id: int) -> Member:

@@ -131,6 +131,9 @@ def test_an_outsider_finds_nothing(inn, stranger):
 
 
 def test_handing_over(room, ming, stranger):
+    User.objects.filter(pk=stranger.pk).update(is_active=False)
+    assert "suspended" in press(ming, "hand-over", room, member_id(room, stranger)).text
+    stranger.save()
     press(ming, "hand-over", room, member_id(room, stranger))
     assert visit(stranger, room.pk).is_host
     assert not visit(ming, room.pk).can_direct

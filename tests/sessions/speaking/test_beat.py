@@ -18,7 +18,7 @@ def test_the_real_beat_fires_a_greeting(talk, ming, model):
     ada = character(ming, "Ada", f"rhythm: {{greet: {{morning: '{now:%H:%M}'}}}}")
     with time_machine.travel(now - timedelta(minutes=5)):
         chat = talk(troupe(ming, ada))
-    beat = Service(app, max_interval=0.2)
+    beat = Service(app, max_interval=0.2, scheduler_cls=app.conf.beat_scheduler)
 
     def run():
         beat.start()

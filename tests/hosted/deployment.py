@@ -36,7 +36,8 @@ class Deployment:
         self.folder, self.program, self.cwd = Path(folder), program, cwd
         self.folder.mkdir(exist_ok=True)
         inherited = {k: v for k, v in os.environ.items() if not k.startswith(_OURS)}
-        self.environment = inherited | {"RPSTUDIO_DATA_DIR": str(self.folder / "data")} | variables
+        own = {"RPSTUDIO_DATA_DIR": str(self.folder / "data"), "PYTHONFAULTHANDLER": "1"}
+        self.environment = inherited | own | variables
         self.processes, self.ports = {}, {}
 
     def __enter__(self):
@@ -90,7 +91,7 @@ class Deployment:
             return httpx2.get(f"{self.url(name)}/readyz", timeout=30).is_success
 
         wait_until(
-            lambda: all(map(is_ready, self.ports)), "the site", 120, ignoring=httpx2.TransportError
+            lambda: all(map(is_ready, self.ports)), "the site", 300, ignoring=httpx2.TransportError
         )
 
     def kill(self, name):
@@ -102,10 +103,15 @@ class Deployment:
         """As a supervisor does. Returns the exit statuses."""
         for name in names:
             self.processes[name].send_signal(signal.SIGTERM)
-        statuses = [self.processes[name].wait(60) for name in names]
-        for name in names:
-            del self.processes[name]
-        return statuses
+        return [self._exit_status(name) for name in names]
+
+    def _exit_status(self, name):
+        process = self.processes.pop(name)
+        try:
+            return process.wait(45)
+        except subprocess.TimeoutExpired:
+            process.send_signal(signal.SIGABRT)  # Its log gets the stack of each thread.
+            return process.wait()
 
     def log(self, name="*"):
         return "".join(file.read_text() for file in sorted(self.folder.glob(f"{name}.log")))

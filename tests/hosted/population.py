@@ -29,10 +29,10 @@ def counting_persona(owner, **persona):
     return make_persona(owner, settings=[setting], **persona)
 
 
-def populate(people, chats_each, scene=None, counting=True, **persona):
+def populate(people, chats_each, name="person", scene=None, counting=True, **persona):
     made = []
     for number in range(people):
-        user = User.objects.create(username=f"person-{number}")
+        user = User.objects.create(username=f"{name}-{number}")
         subject = (counting_persona if counting else make_persona)(user, **persona)
         chats = [start_session(user, subject, scene).session.pk for _ in range(chats_each)]
         browser = Client()

@@ -180,6 +180,11 @@ class CallAdmin(ModelAdmin):
     readonly_fields = ["price"]
     ordering = ["-at"]
     show_full_result_count = False
+    actions_list = ["dashboard"]
+
+    @action(description=_("Dashboard"))
+    def dashboard(self, request: HttpRequest) -> HttpResponse:
+        return redirect("llm:dashboard")
 
     @admin.display(description=_("cost"), ordering="cost")
     def price(self, call: Call) -> str:

@@ -3,12 +3,10 @@
 import asyncio
 import logging
 import time
-from datetime import timedelta
 from types import TracebackType
 from typing import Self
 
 from django.db import DatabaseError, transaction
-from django.utils import timezone
 from django.utils.text import format_lazy
 from django.utils.translation import gettext_lazy as _
 
@@ -20,12 +18,10 @@ from rpstudio.llm.core.calls import Purpose, Request, Usage
 from rpstudio.llm.core.errors import Cause, ModelError
 from rpstudio.llm.core.money import Amount
 from rpstudio.llm.core.routes import Route, Source, Target
-from rpstudio.llm.models import Call, Tally
+from rpstudio.llm.models import Call
 from rpstudio.realtime import in_thread
 
 logger = logging.getLogger(__name__)
-
-KEEP_DAYS = 90
 
 _ALERTS = {
     Cause.NO_CREDIT: _("{provider} is out of credit"),
@@ -90,6 +86,7 @@ class Meter:
         call = Call(
             purpose=self._request.purpose,
             proactive=self._request.proactive,
+            used_tools=self._reply.calls_tools,
             model=self._target.name,
             source=self._target.endpoint.source,
             prompt_tokens=usage.prompt_tokens if usage else None,
@@ -137,14 +134,3 @@ class Meter:
 
     def _elapsed_ms(self) -> int:
         return round((time.monotonic() - self._started) * 1000)
-
-
-def prune_meter(keep_days: int = KEEP_DAYS) -> int:
-    """Delete old calls and tallies, and return how many calls went."""
-    cutoff = timezone.now() - timedelta(days=keep_days)
-    Tally.objects.filter(day__lt=cutoff.date()).delete()
-    old, total = Call.objects.filter(at__lt=cutoff).values("pk"), 0
-    # In batches, because SQLite lets no reply be stored while a delete runs.
-    while deleted := Call.objects.filter(pk__in=old[:5000]).delete()[0]:
-        total += deleted
-    return total

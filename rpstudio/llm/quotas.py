@@ -27,6 +27,10 @@ def today() -> date:
     return timezone.now().date()
 
 
+def start_of(day: date) -> datetime:
+    return datetime.combine(day, time(), UTC)
+
+
 def add(day: date, payer: int | None, amount: Amount) -> dict[int, Amount]:
     """Charge the payer and the site, always locking in that order. Returns their new totals."""
     accounts = [payer, Tally.SITE] if payer else [Tally.SITE]
@@ -68,4 +72,4 @@ def remaining(user: User) -> Remaining:
     site = policy.site_quota - spent.get(Tally.SITE, Amount())
     own = site if quota is None else quota - used
     left = Amount(max(0, min(own.tokens, site.tokens)), max(0, min(own.money, site.money)))
-    return Remaining(used, quota, left, datetime.combine(day + timedelta(days=1), time(), UTC))
+    return Remaining(used, quota, left, start_of(day + timedelta(days=1)))

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from rpstudio.llm.pages import built_in, connecting, profiles, usage
+from rpstudio.llm.pages import built_in, connecting, dashboard, profiles, usage
 
 app_name = "llm"
 urlpatterns = [
@@ -12,5 +12,6 @@ urlpatterns = [
     path("profiles/new/", profiles.NewProfile.as_view(), name="new-profile"),
     path("profiles/<int:pk>/", profiles.EditProfile.as_view(), name="profile"),
     path("profiles/<int:pk>/delete/", profiles.DeleteProfile.as_view(), name="delete-profile"),
+    path("dashboard/", dashboard.dashboard, name="dashboard"),
     path("usage/", usage.usage, name="usage"),
 ]

@@ -1,7 +1,7 @@
 // The form that connects a provider. It posts by script, so the key stays in its box.
 
 const form = document.querySelector("form.connection");
-const { address, model_id: model } = form.elements;
+const { address, key, model_id: model } = form.elements;
 const verdict = form.querySelector("[data-verdict]");
 const list = form.querySelector(".listed");
 let offered = [];
@@ -48,7 +48,11 @@ async function ask({ listing }) {
   }
 }
 
-form.addEventListener("change", ({ target }) => target.name === "kind" && showProvider({}));
+form.addEventListener("change", ({ target }) => {
+  if (target.name !== "kind") return;
+  key.value = model.value = ""; // One provider's key is not for another to see.
+  showProvider({});
+});
 form.addEventListener("submit", (event) => {
   event.preventDefault();
   ask({});

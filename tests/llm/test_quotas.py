@@ -14,9 +14,9 @@ from rpstudio.llm import quotas
 from rpstudio.llm.core.calls import Purpose, Sampling, Usage
 from rpstudio.llm.core.errors import Cause
 from rpstudio.llm.core.money import Amount, Prices
-from rpstudio.llm.metering import KEEP_DAYS, prune_meter
 from rpstudio.llm.models import Call, Policy, Tally
 from rpstudio.llm.routing import route_for
+from rpstudio.llm.tasks import KEEP_DAYS, prune_meter
 from tests.llm.calling import add_model, ask, begin, failure, set_policy
 from tests.llm.fake import Gate, Reply, wait_until
 

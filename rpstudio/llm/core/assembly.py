@@ -53,6 +53,10 @@ class Assembly:
         return self._events.done
 
     @property
+    def calls_tools(self) -> bool:
+        return bool(self._calls)
+
+    @property
     def overran(self) -> bool:
         too_much = self.size > self._max_text + MAX_UNSEEN_CHARACTERS
         return too_much or (self.size > self._max_text < len(self._splitter.text))

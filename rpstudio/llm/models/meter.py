@@ -14,6 +14,8 @@ class Call(models.Model):
     )
     purpose = models.CharField(_("purpose"), max_length=20)
     proactive = models.BooleanField(_("proactive"), default=False)
+    #: It ended by calling a tool, so the turn that it belongs to went on.
+    used_tools = models.BooleanField(_("used tools"), default=False)
     model = models.CharField(_("model"), max_length=200)
     source = models.CharField(_("source"), max_length=10)
     # Empty when the provider did not say.

@@ -1,22 +1,18 @@
 """What a person has used today, and what is left."""
 
-from datetime import UTC, datetime, time
-
 from django.contrib.auth.decorators import login_required
 from django.db.models import Count, F, Sum
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpResponse
 from django.shortcuts import render
 
-from rpstudio.accounts.models import User
+from rpstudio.accounts.auth import UserRequest
 from rpstudio.llm import quotas
 from rpstudio.llm.models import Call, ChatModel, Policy
 
 
 @login_required
-def usage(request: HttpRequest) -> HttpResponse:
-    assert isinstance(request.user, User)
-    midnight = datetime.combine(quotas.today(), time(), UTC)
-    calls = Call.objects.filter(payer=request.user, at__gte=midnight)
+def usage(request: UserRequest) -> HttpResponse:
+    calls = Call.objects.filter(payer=request.user, at__gte=quotas.start_of(quotas.today()))
     context = {
         "remaining": quotas.remaining(request.user),
         "policy": Policy.current(),

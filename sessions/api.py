@@ -1,11 +1,10 @@
 from itertools import islice
-from typing import Annotated, Any
+from typing import Any
 from uuid import UUID
 
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from ninja import Query, Router, Status
-from pydantic import Field
 
 from characters.models import ChatGroup, Persona
 from rpstudio.accounts.auth import UserRequest
@@ -28,13 +27,11 @@ CHAT = "/sessions/{uuid:session_id}"
 MESSAGE = f"{CHAT}/messages/{{int:message_id}}"
 
 _UNSTEERED = schemas.Steering()
-
-Limit = Annotated[int, Field(ge=1, le=100_000)]
-Position = Annotated[int | None, Field(ge=0, lt=2**31)]
+_LIMIT: Any = Query(50, ge=1, le=100_000)
 
 
 @router.get("/sessions", response=list[schemas.Link])
-def list_sessions(request: UserRequest, limit: Query[Limit] = 50) -> QuerySet[Session]:
+def list_sessions(request: UserRequest, limit: int = _LIMIT) -> QuerySet[Session]:
     return Session.objects.filter(members__user=request.user).order_by("-last_message_at")[:limit]
 
 
@@ -102,7 +99,7 @@ def edit_state(request: UserRequest, session_id: UUID, body: schemas.StateEdit) 
 
 @router.get(f"{CHAT}/messages", response=schemas.Messages)
 def list_messages(
-    request: UserRequest, session_id: UUID, limit: Query[Limit] = 50
+    request: UserRequest, session_id: UUID, limit: int = _LIMIT
 ) -> dict[str, Any]:
     """The newest messages, oldest first, as Markdown in the caller's own view."""
     chat = visit(request.user, session_id)
@@ -128,8 +125,8 @@ def post_message(
 def read_page(
     request: UserRequest,
     session_id: UUID,
-    before: Query[Position] = None,
-    after: Query[Position] = None,
+    before: int | None = None,
+    after: int | None = None,
 ) -> dict[str, Any]:
     return feed.page(visit(request.user, session_id), before=before, after=after)
 

@@ -1,11 +1,15 @@
 """A person writes."""
 
+from collections.abc import Sequence
+from uuid import UUID
+
 from django.core.exceptions import PermissionDenied
 from django.utils.translation import gettext as _
 
 from rpstudio.accounts.rates import throttle
 from rpstudio.problems import Problem, Refused, gettext_noop
 from sessions.access import Visit
+from sessions.attachments import sending
 from sessions.ledger.notices import tell_room
 from sessions.ledger.writing import commit, new_message, plan, storable
 from sessions.models import Entry, Turn
@@ -33,10 +37,14 @@ def post_message(
     *,
     quote_id: int | None = None,
     as_system: bool = False,
+    attachment_ids: Sequence[UUID] = (),
 ) -> Entry:
     """Store a message once, however often it is sent, and wake whoever should answer it."""
     throttle(chat.user, "message")
-    message = new_message(chat.user, text=checked_text(text), author=chat.user)
+    files = sending.uploads_of(chat.user, attachment_ids)
+    text = checked_text(text if text.strip() else sending.caption(files))
+    message = new_message(chat.user, text=text, author=chat.user)
+    sending.carry(message, files)
     message.client_id = storable(client_id)
     message.source = Entry.Source.SYSTEM if as_system else Entry.Source.USER
     message.sender = "system" if as_system else chat.member.name
@@ -55,6 +63,7 @@ def post_message(
             chat.require_director()
             tell_room(chat, "narrated", chat.member.name)
         planned = commit(chat, planned)
+        sending.hold(message)
         chat.session.failure, chat.session.last_opened_at = None, chat.now
         if message.erased or planned.stops:
             waking.wake_nobody(chat)

@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field, model_validator
 from sessions import posting
 from sessions.access import Visit
 from sessions.models import Entry
+from sessions.turns.leases import pass_on
 
 Id = Annotated[int, Field(ge=0, lt=2**63)]
 
@@ -36,9 +37,12 @@ class NewMessage(BaseModel):
     client_id: str = Field("", max_length=100, description="The same one again stores nothing.")
     quote_id: Id | None = None
     as_system: bool = False
+    attachment_ids: list[UUID] = Field([], max_length=100)
 
     def post(self, chat: Visit) -> Entry:
-        return posting.post_message(chat, **self.model_dump())
+        message = posting.post_message(chat, **self.model_dump())
+        pass_on(chat)
+        return message
 
 
 class MessageChange(BaseModel):

@@ -22,7 +22,6 @@ from sessions.events import group_of
 from sessions.models import Session
 from sessions.presence import note_watching
 from sessions.schemas import NewMessage
-from sessions.turns.leases import pass_on
 
 Frame = dict[str, Any]
 
@@ -98,7 +97,6 @@ class ChatSocket(AsyncJsonWebsocketConsumer):
             message = str(error)
         else:
             self.own_revision = entry.revision
-            pass_on(chat)
             # The page keeps its own copy in view until the stored one, which follows, arrives.
             return {"type": "sent", "client_id": entry.client_id, "revision": entry.revision}
         return {"type": "refused", "client_id": frame.get("client_id"), "message": message}

@@ -10,6 +10,7 @@ from django.utils.text import Truncator
 from django.utils.translation import gettext as _
 
 from sessions.access import Visit
+from sessions.attachments import sending
 from sessions.display.faces import face_of
 from sessions.display.markup import may_have_html, to_html
 from sessions.ledger.notices import WORDS
@@ -36,6 +37,7 @@ def item_for(chat: Visit, entry: Entry, depth: int | None = None) -> Item | None
     item |= face_of(sender_of(entry), seat.persona if seat else None)
     has_html = may_have_html(entry.text, by_person=entry.author_id is not None)
     html = _html(reading.safe_text, seat.persona_id if seat else None, has_html)
+    html += sending.as_html(chat, entry, reading.safe_text)
     item |= {"html": html, "at": entry.created_at.isoformat()}
     marks = {
         "mine": is_own and entry.source == Entry.Source.USER,

@@ -6,11 +6,14 @@ const panel = find("panel");
 const content = find("panel-content");
 const wide = matchMedia("(width >= 62rem)");
 let timer;
+let edits = 0;
 
 async function load() {
+  const asked = edits;
   const response = await fetch(boot.panel).catch(() => null);
   if (!response?.ok) return toast(words.unreachable);
   const html = await response.text();
+  if (asked !== edits) return; // It would undo, on the screen, an edit that it knows nothing of.
   const focused = content.contains(document.activeElement) && document.activeElement;
   if (focused && focused.matches("input:not([type=checkbox], [type=range])") && focused.value !== focused.defaultValue) return;
   const opened = [...content.querySelectorAll("details[open]")].map(({ id }) => id);
@@ -44,5 +47,8 @@ content.addEventListener("change", async ({ target }) => {
   if (!target.dataset.field) return;
   const value = target.type === "checkbox" ? target.checked : target.value;
   target.defaultValue = target.value;
-  if (!(await api("PATCH", "/state", { values: { [target.dataset.field]: value } }))) refresh();
+  clearTimeout(timer);
+  edits++;
+  await api("PATCH", "/state", { values: { [target.dataset.field]: value } });
+  refresh();
 });

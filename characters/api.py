@@ -29,7 +29,7 @@ class Mounts(Schema):
 
 @router.get("/personas", response=list[Card])
 def list_personas(
-    request: UserRequest, q: str = "", limit: Query[Annotated[int, Field(ge=1, le=1000)]] = 50
+    request: UserRequest, q: str = "", limit: Annotated[int, Query(ge=1, le=1000)] = 50
 ) -> QuerySet[Persona]:
     """The gallery, newest first."""
     return search(Persona, request.user, q)[:limit]

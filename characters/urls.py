@@ -6,6 +6,8 @@ from characters.models import ChatGroup, Persona
 app_name = "characters"
 urlpatterns = [
     path("", pages.gallery, name="gallery"),
+    path("rules/", pages.site_rules, name="rules"),
+    path("age/", pages.confirm_age, name="age"),
     path("personas/<uuid:pk>/", pages.introduction, {"kind": Persona}, name="persona"),
     path("groups/<uuid:pk>/", pages.introduction, {"kind": ChatGroup}, name="chatgroup"),
     path("personas/<uuid:pk>/avatar/<name>", pages.avatar, {"kind": Persona}, "persona-avatar"),

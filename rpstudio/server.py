@@ -70,4 +70,4 @@ def start_worker() -> None:
 
 
 def start_beat() -> None:
-    EmbeddedService(app, thread=True, max_interval=5).start()
+    EmbeddedService(app, thread=True, scheduler_cls=app.conf.beat_scheduler).start()

@@ -23,6 +23,7 @@ urlpatterns = [
     path("", include("sessions.push.urls")),
     path("", include("rpstudio.transfer.urls")),
     path("", include("rpstudio.operations.urls")),
+    path("", include("sessions.simulator.urls")),
     path("api/", api.urls),
     path("models/", include("rpstudio.llm.urls")),
     path("i18n/", include("django.conf.urls.i18n")),

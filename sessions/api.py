@@ -1,5 +1,5 @@
 from itertools import islice
-from typing import Any
+from typing import Annotated, Any
 from uuid import UUID
 
 from django.db.models import QuerySet
@@ -27,11 +27,12 @@ CHAT = "/sessions/{uuid:session_id}"
 MESSAGE = f"{CHAT}/messages/{{int:message_id}}"
 
 _UNSTEERED = schemas.Steering()
-_LIMIT: Any = Query(50, ge=1, le=100_000)
 
 
 @router.get("/sessions", response=list[schemas.Link])
-def list_sessions(request: UserRequest, limit: int = _LIMIT) -> QuerySet[Session]:
+def list_sessions(
+    request: UserRequest, limit: Annotated[int, Query(ge=1, le=100_000)] = 50
+) -> QuerySet[Session]:
     return Session.objects.filter(members__user=request.user).order_by("-last_message_at")[:limit]
 
 
@@ -99,7 +100,7 @@ def edit_state(request: UserRequest, session_id: UUID, body: schemas.StateEdit) 
 
 @router.get(f"{CHAT}/messages", response=schemas.Messages)
 def list_messages(
-    request: UserRequest, session_id: UUID, limit: int = _LIMIT
+    request: UserRequest, session_id: UUID, limit: Annotated[int, Query(ge=1, le=100_000)] = 50
 ) -> dict[str, Any]:
     """The newest messages, oldest first, as Markdown in the caller's own view."""
     chat = visit(request.user, session_id)

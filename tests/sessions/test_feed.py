@@ -31,6 +31,14 @@ def test_messages_that_are_empty_for_the_reader_take_no_room(talk, ming):
     assert [each["text"] for each in found] == ["194", "196", "198"]
 
 
+def test_a_list_needs_no_limit(talk):
+    chat = talk()
+    fill_history(chat.id, map(str, range(70)))
+    assert len(chat.call("get", "/messages")["items"]) == 50
+    assert [each["id"] for each in chat.client.get("/api/sessions").json()] == [chat.id]
+    assert [each["name"] for each in chat.client.get("/api/personas").json()] == ["Isolde"]
+
+
 def test_a_chat_opens_with_as_many_queries_at_any_length(talk, ming, client):
     client.force_login(ming)
 

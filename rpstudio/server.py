@@ -2,13 +2,14 @@
 
 import asyncio
 from collections.abc import Callable
+from contextlib import suppress
 from threading import Thread
 from typing import Any
 
 from celery.beat import EmbeddedService
 from daphne.endpoints import build_endpoint_description_strings
 from daphne.server import Server, twisted_loop
-from twisted.internet import reactor
+from daphne.ws_protocol import WebSocketProtocol
 from twisted.internet.defer import Deferred
 
 from rpstudio import realtime
@@ -25,6 +26,13 @@ class WebServer(Server):
     def __init__(self, host: str, port: int, **options: Any) -> None:
         super().__init__(application, build_endpoint_description_strings(host, port), **options)
         realtime.use_loop(twisted_loop)
+        self.dispatcher = Dispatcher()
+        self._ports: list[Any] = []
+        self._is_stopping = False
+
+    def listen_success(self, port: Any) -> None:
+        super().listen_success(port)
+        self._ports.append(port)
 
     def listen_error(self, failure: Any) -> None:
         # Daphne would only log it, and exit as if all were well.
@@ -37,20 +45,47 @@ class WebServer(Server):
         if self.failure:
             raise self.failure
 
+    def create_application(self, protocol: Any, scope: dict[str, Any]) -> Any:
+        if self._is_stopping and scope["type"] == "http":
+            # A proxy keeps its connections open. This makes it take its next request elsewhere.
+            protocol.channel.persistent = False
+            protocol.setHeader(b"connection", b"close")
+        return super().create_application(protocol, scope)
+
+    def kill_all_applications(self) -> Deferred[None]:
+        return Deferred.fromFuture(asyncio.ensure_future(self._wind_down()))
+
+    async def _wind_down(self) -> None:
+        """Daphne would cut requests off and keep taking new ones, whose threads then never end."""
+        self._is_stopping = True
+        for port in self._ports:
+            port.stopListening()
+        await self.dispatcher.stop(GRACE_SECONDS)
+        for socket in self._applications(WebSocketProtocol):
+            socket.serverClose()
+        with suppress(TimeoutError):
+            async with asyncio.timeout(GRACE_SECONDS):
+                while running := self._applications().values():
+                    await asyncio.wait(running)
+        await super().kill_all_applications().asFuture(twisted_loop)
+
+    def _applications(self, kind: type = object) -> dict[Any, asyncio.Task[None]]:
+        tasks = {key: each.get("application_instance") for key, each in self.connections.items()}
+        return {
+            protocol: task
+            for protocol, task in tasks.items()
+            if isinstance(protocol, kind) and task and not task.done()
+        }
+
 
 def run_web(host: str, port: int, on_ready: Callable[[int], None], **options: Any) -> None:
     """Serve until a signal says to stop. `on_ready` gets the port. `options` are Daphne's."""
-    dispatcher = Dispatcher()
 
     def ready() -> None:
-        twisted_loop.call_soon(dispatcher.start)
+        twisted_loop.call_soon(server.dispatcher.start)
         on_ready(server.listening_addresses[0][1])
 
-    def finish_turns() -> Deferred[None]:
-        return Deferred.fromFuture(asyncio.ensure_future(dispatcher.stop(GRACE_SECONDS)))
-
     server = WebServer(host, port, ready_callable=ready, **options)
-    reactor.addSystemEventTrigger("before", "shutdown", finish_turns)  # type: ignore[attr-defined]
     server.run()
 
 

@@ -130,8 +130,8 @@ class Engine(ABC):
         return line.seat_id == self.play.seat.pk
 
     def before_this_turn(self, lines: list[Line]) -> list[Line]:
-        turn = self.play.turn
-        return [ln for ln in lines if ln.variant != turn.variant] if turn.attempts > 1 else lines
+        variant = self.play.turn.variant
+        return [line for line in lines if line.variant != variant]
 
     def backfilled(self, lines: list[Line]) -> list[Line]:
         """Of each stretch that the character sat out in a group, it reads only the end."""

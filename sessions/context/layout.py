@@ -21,7 +21,7 @@ def injected(
     Those that lie deeper than all the messages come back apart, to go where they stay cached.
     """
     ahead, result = [], list(parts)
-    for each in sorted(reversed(injections), key=lambda injection: injection.depth):
+    for each in sorted(injections, key=lambda injection: -injection.depth)[::-1]:
         part = Part("injection", "user", escape(each.text), each.title)
         if each.depth > len(messages):
             ahead.append(part)

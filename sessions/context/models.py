@@ -16,8 +16,8 @@ class Window(models.Model):
     start = models.PositiveIntegerField(default=0)
     #: A summary is wanted through here: the present cut, or the next.
     goal = models.PositiveIntegerField(default=0)
-    #: The tokens that there was room for at the last cut. With more, history comes back.
-    budget = models.PositiveIntegerField(default=0)
+    #: The characters that there was room for at the last cut. With many more, history comes back.
+    room = models.PositiveIntegerField(default=0)
     tokens_per_character = models.FloatField(default=FIRST_ESTIMATE)
 
     #: Until then, a worker is writing the summary or is waiting to try again.
@@ -27,7 +27,7 @@ class Window(models.Model):
     failure = models.CharField(max_length=40, blank=True)
 
     #: The fields that turns write. The others are the summariser's.
-    PLACE = ("since", "start", "goal", "budget", "tokens_per_character")
+    PLACE = ("since", "start", "goal", "room", "tokens_per_character")
 
     class Meta:
         constraints = [

@@ -2,10 +2,12 @@
 
 from typing import Any
 
+from django.db.models import Q
 from django.dispatch import receiver
 
 from sessions.context import summaries
 from sessions.context.models import Summary, Window
+from sessions.context.narrative.script import void
 from sessions.context.transcript import Viewpoint
 from sessions.ledger import signals
 from sessions.models import Entry, Seat
@@ -22,9 +24,7 @@ def rewind(stage: Stage, seq: int, **kwargs: Any) -> None:
 
 @receiver(signals.message_reworded)
 def renew(stage: Stage, entry: Entry, **kwargs: Any) -> None:
-    # The messages that a voided part of a script had claimed are narrated again.
-    scripts = stage.session.entries.filter(kind=Entry.Kind.NARRATIVE, seq__gt=entry.seq)
-    scripts.filter(erased=False).update(erased=True, text="", revision=stage.session.revision)
+    void(stage, Q(seq__gt=entry.seq))
     if Summary.objects.filter(seat__in=stage.seats, through__gte=entry.seq).delete()[0]:
         for window in Window.objects.filter(seat__in=stage.cast):
             summaries.ask_for(_viewpoint(stage, window), window, stage.session.host_id)

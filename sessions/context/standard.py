@@ -44,9 +44,12 @@ class Standard(Conversing):
         self.window = window = next(iter(found), None) or Window(seat=play.seat)
         self._stored = self._place()
         self.tokens_per_character = window.tokens_per_character
-        if window.budget < self._budget.max_tokens:
-            window.start = window.goal = window.since
+        self._read_window()
 
+    def _read_window(self) -> None:
+        window = self.window
+        if self._has_more_room:
+            window.start = window.goal = window.since
         recent = self.viewpoint.recent(after=window.start, characters=self._room.most)
         if recent.reset:
             window.since = window.start = window.goal = recent.reset
@@ -89,6 +92,8 @@ class Standard(Conversing):
         reply = await super().generate()
         window = self.window
         self.tokens_per_character = window.tokens_per_character
+        if self._has_more_room:
+            await in_thread(self._cut_again)
         window.goal = cutting.next_cut(self._exchanges, self._left, window.goal)
         if self._place() != self._stored or window.goal > self._summarised:
             await in_thread(self._keep_place)
@@ -112,6 +117,11 @@ class Standard(Conversing):
     def _left(self) -> Room:
         return self._room.beside(self._fixed)
 
+    @property
+    def _has_more_room(self) -> bool:
+        """Than at the last cut: the budget was raised, or the estimate was far too careful."""
+        return self.window.start > self.window.since and self._room.most > 1.25 * self.window.room
+
     def _place(self) -> dict[str, float]:
         return {name: getattr(self.window, name) for name in Window.PLACE}
 
@@ -120,10 +130,15 @@ class Standard(Conversing):
         ahead = summaries.of(self.viewpoint).filter(through__gt=window.start)
         ends = [*ahead.values_list("through", flat=True), window.goal]
         window.start = cutting.cut(self._exchanges, self._left, ends)
-        window.goal, window.budget = max(window.goal, window.start), self._budget.max_tokens
+        window.goal, window.room = max(window.goal, window.start), self._room.most
         self.lines = [line for line in self.lines if line.seq > window.start]
         self._is_partial = False
         self._look_back()
+
+    def _cut_again(self) -> None:
+        """Now and not on the next turn, so that the summary is written for the right place."""
+        self._read_window()
+        self.fit()
 
     def _look_back(self) -> None:
         """Load what stands for the part of the chat that has left the prompt."""

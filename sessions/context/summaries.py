@@ -8,7 +8,7 @@ from datetime import timedelta
 
 from celery import signature
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from rpstudio.llm.client import complete_now
@@ -45,6 +45,13 @@ def of(viewpoint: Viewpoint, kind: str = Summary.Kind.HISTORY) -> QuerySet[Summa
 
 def newest(viewpoint: Viewpoint, since: int, through: int) -> Summary | None:
     return of(viewpoint).filter(through__gt=since, through__lte=through).order_by("through").last()
+
+
+def replace(summary: Summary) -> None:
+    """Store it in place of any that ends where it does, or was written under other rules."""
+    own = Summary.objects.filter(seat=summary.seat_id, kind=summary.kind)
+    own.filter(Q(through=summary.through) | ~Q(rules=summary.rules)).delete()
+    summary.save()
 
 
 def ask_for(viewpoint: Viewpoint, window: Window, payer: int) -> None:
@@ -163,9 +170,7 @@ class _Piece:
                 return
             if base and not Summary.objects.filter(pk=base.pk, text=base.text).exists():
                 return
-            own = Summary.objects.filter(seat=self.seat, kind=summary.kind)
-            (own.exclude(rules=summary.rules) | own.filter(through=summary.through)).delete()
-            summary.save()
+            replace(summary)
 
 
 def _who_could_read(

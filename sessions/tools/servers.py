@@ -4,17 +4,19 @@ import asyncio
 import logging
 import re
 from functools import partial
-from typing import Any
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
 
-from mcp import Client
-from mcp.client.oauth import BearerAuth
-from mcp.types import CallToolResult, EmbeddedResource, TextContent, TextResourceContents
 from pydantic_core import to_json
 
 from rpstudio.llm.client import run_now
 from rpstudio.llm.keys import unseal
 from sessions.tools.models import ToolServer
 from sessions.tools.tool import Caller, Tool, ToolFailed
+
+if TYPE_CHECKING:
+    from mcp import Client
+    from mcp.types import CallToolResult
 
 logger = logging.getLogger(__name__)
 
@@ -46,7 +48,7 @@ def list_tools(server: ToolServer) -> None:
 
 
 async def _list(server: ToolServer) -> list[dict[str, Any]]:
-    async with asyncio.timeout(LISTING_SECONDS), _client(server) as client:
+    async with asyncio.timeout(LISTING_SECONDS), await _client(server) as client:
         listing = await client.list_tools()
         tools = list(listing.tools)
         while listing.next_cursor and len(tools) < MOST_TOOLS:
@@ -60,7 +62,7 @@ async def _list(server: ToolServer) -> list[dict[str, Any]]:
 
 async def _call(server: ToolServer, name: str, caller: Caller, arguments: dict[str, Any]) -> str:
     try:
-        async with _client(server) as client:
+        async with await _client(server) as client:
             result = await client.call_tool(name, arguments)
     except Exception as error:
         logger.warning("The tool server %s failed: %s", server.name, _cause(error))
@@ -70,17 +72,21 @@ async def _call(server: ToolServer, name: str, caller: Caller, arguments: dict[s
     return _text_of(result)
 
 
-def _client(server: ToolServer) -> Client:
+async def _client(server: ToolServer) -> "Client":
+    # The SDK is slow to import and most sites never need it, so it loads late, and off the loop.
+    await asyncio.to_thread(import_module, "mcp.client.oauth")
+    from mcp import Client
+    from mcp.client.oauth import BearerAuth
+
     token = unseal(server.sealed_token)
     return Client(server.address, auth=BearerAuth(token) if token else None)
 
 
-def _text_of(result: CallToolResult) -> str:
+def _text_of(result: "CallToolResult") -> str:
     texts = []
     for block in result.content:
-        inner = block.resource if isinstance(block, EmbeddedResource) else block
-        readable = isinstance(inner, TextContent | TextResourceContents)
-        texts.append(inner.text if readable else f"[{block.type}, which cannot be shown]")
+        inner = getattr(block, "resource", block)
+        texts.append(getattr(inner, "text", f"[{block.type}, which cannot be shown]"))
     if not texts and result.structured_content is not None:
         return to_json(result.structured_content).decode()
     return "\n\n".join(texts)

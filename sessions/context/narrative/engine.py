@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from itertools import accumulate
 from typing import TypeVar
 
 from django.db.models import QuerySet
@@ -17,7 +18,6 @@ from rpstudio.realtime import in_thread
 from sessions.context import layout
 from sessions.context.core.markup import defused, element
 from sessions.context.engine import Call, Engine
-from sessions.context.models import Summary
 from sessions.context.narrative import answers
 from sessions.context.narrative.script import MARKER, Passage, Script
 from sessions.context.prompt import Part
@@ -62,8 +62,10 @@ class Narrative(Engine):
         super().build()
 
     def fit(self) -> None:
-        """After a refusal, the oldest of the script is left out until it has been shortened."""
-        self._script_room = self.capacity(self.model_tokens) // 2
+        """The script and the events have half the room each. Past it, the oldest are left out."""
+        self._script_room = room = self.capacity(self.model_tokens) // 2
+        sizes = accumulate(len(line.text) for line in reversed(self.lines))
+        self.lines = self.lines[-max(sum(size <= room for size in sizes), 1) :]
 
     async def generate(self) -> Reply:
         if self.script.size > self.capacity(self.prompt.tokens):
@@ -112,14 +114,6 @@ class Narrative(Engine):
         del script.passages[: len(older)]
         self.prompt.sent.pop(Purpose.NARRATOR, None)
 
-    def _keep_background(self, through: int) -> None:
-        with self.writing() as stage:
-            # A message may have been reworded meanwhile, which voids what was told of it.
-            if stage.session.entries.filter(seq=through, erased=False).exists():
-                place = {"seat": self.play.seat, "kind": Summary.Kind.SCRIPT, "through": through}
-                written = {"text": self.script.background, "rules": self.viewpoint.rules}
-                Summary.objects.update_or_create(**place, defaults=written)
-
     async def _narrate(self) -> Passage:
         inputs = [line.seq for line in self.lines if self._is_new(line)]
         inputs += [r.seq for step in self.steps.taken if self._is_new(step) for r in step.results]
@@ -136,7 +130,13 @@ class Narrative(Engine):
 
     def _keep_passage(self, text: str, data: dict[str, object]) -> Passage:
         _stage, entry = self.steps.store(Entry.Kind.NARRATIVE, text, data)
+        with self.writing() as stage:
+            self.script.settle(stage, entry)
         return Passage(entry.seq, entry.text, entry.variant, entry.data)
+
+    def _keep_background(self, through: int) -> None:
+        with self.writing() as stage:
+            self.script.keep_background(stage, through)
 
     async def _reply(self) -> Reply:
         protocol = self.play.protocol

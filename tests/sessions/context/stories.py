@@ -1,5 +1,8 @@
 """Long chats, made quickly, and the pieces that tests of every engine need."""
 
+import json
+
+import httpx2
 import pytest
 
 from sessions.ledger.writing import commit, new_message, plan
@@ -76,3 +79,10 @@ class Actor:
     @property
     def prompt(self):
         return self.requests[-1].text
+
+
+def events_of(chat):
+    token = chat.client.defaults["HTTP_AUTHORIZATION"]
+    address = f"{chat.site.url}/api/sessions/{chat.id}/events.jsonl"
+    answer = httpx2.get(address, headers={"Authorization": token}, trust_env=False)
+    return [json.loads(line) for line in answer.raise_for_status().content.splitlines()]

@@ -7,6 +7,7 @@ from urllib.parse import unquote, urlsplit
 import dj_database_url
 import django_stubs_ext
 from csp.constants import NONE, SELF
+from django.core.exceptions import ImproperlyConfigured
 
 from rpstudio import environment
 from rpstudio.studio import themes
@@ -209,8 +210,11 @@ SESSION_COOKIE_AGE = 90 * 24 * 3600
 
 _smtp = urlsplit(os.environ.get("RPSTUDIO_SMTP_URL", ""))
 SENDS_MAIL = bool(_smtp.hostname)
+if _smtp.geturl() and not SENDS_MAIL:
+    raise ImproperlyConfigured("RPSTUDIO_SMTP_URL must look like smtp://user:password@host:587.")
 if SENDS_MAIL:
-    EMAIL_USE_SSL, EMAIL_USE_TLS = _smtp.scheme == "smtps", _smtp.scheme == "smtp"
+    EMAIL_USE_SSL = _smtp.scheme == "smtps"
+    EMAIL_USE_TLS = _smtp.scheme not in ("smtps", "smtp+plain")
     EMAIL_HOST, EMAIL_PORT = _smtp.hostname, _smtp.port or (465 if EMAIL_USE_SSL else 587)
     EMAIL_HOST_USER = unquote(_smtp.username or "")
     EMAIL_HOST_PASSWORD = unquote(_smtp.password or "")

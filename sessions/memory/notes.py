@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import F, Q, QuerySet
+from django.db.models import Q, QuerySet
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
@@ -19,6 +19,7 @@ from sessions.models import Seat
 from sessions.stage import Stage
 from sessions.status.board import correct
 from sessions.status.models import Cell, Consent, Review
+from sessions.status.queue import pass_over
 from sessions.status.showing import Reading
 
 
@@ -82,8 +83,7 @@ class Recollection:
         """Hidden variables too. Messages that were still to be remembered are passed over."""
         for cell in self._cells.select_for_update(of=["self"]).order_by("pk"):
             correct(cell, None, timezone.now())
-        waiting = Review.objects.filter(seat__in=self._own_seats)
-        waiting.update(read_to=F("wanted_to"), token=None, due_at=None, failure="")
+        pass_over(Review.objects.filter(seat__in=self._own_seats))
 
     @property
     def is_shared(self) -> bool:

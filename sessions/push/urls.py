@@ -1,4 +1,10 @@
-from django.urls import URLPattern
+from django.urls import path
+
+from sessions.push import views
 
 app_name = "push"
-urlpatterns: list[URLPattern] = []
+urlpatterns = [
+    path("manifest.webmanifest", views.manifest, name="manifest"),
+    path("worker.js", views.worker, name="worker"),
+    path("notifications/", views.notifications, name="notifications"),
+]

@@ -66,7 +66,7 @@ def forget_chat(*, stage: Stage, keep_memories: bool, **_: object) -> None:
 @receiver(signals.seat_vacated)
 def clear_seat(*, seat: Seat, **_: object) -> None:
     Cell.objects.filter(seat=seat).delete()
-    Review.objects.filter(seat=seat).delete()
+    queue.pass_over(Review.objects.filter(seat=seat))
 
 
 @receiver(signals.room_opened)

@@ -5,6 +5,7 @@ from datetime import timedelta
 
 from celery import signature
 from django.db import transaction
+from django.db.models import F, QuerySet
 
 from characters.core.status import Change
 from sessions.models import Seat
@@ -51,6 +52,11 @@ def interrupt(stage: Stage) -> None:
     """A worker may hold messages that have just changed. Without its token it saves nothing."""
     running = Review.objects.filter(seat__in=stage.seats).exclude(token=None)
     running.update(token=None, due_at=stage.now + PAUSE_AFTER_REWIND)
+
+
+def pass_over(reviews: QuerySet[Review]) -> None:
+    """What these have yet to read is never to be read."""
+    reviews.update(read_to=F("wanted_to"), token=None, due_at=None, failure="")
 
 
 def start(review: Review) -> None:

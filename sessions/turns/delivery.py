@@ -14,10 +14,12 @@ from sessions.turns.play import EndTurn, Play
 
 def bubble(play: Play, text: str) -> Entry:
     """The first bubble is made here for its drafts too, so that they read as it will."""
-    message = new_message(play.stage.host.user, text=storable(text), **_signature(play))
-    if earlier := play.prompt.continues:
-        message.text = _joined(earlier, message.text)
-    return message
+    return new_message(play.stage.host.user, text=bubble_text(play, text), **_signature(play))
+
+
+def bubble_text(play: Play, written: str) -> str:
+    earlier = play.prompt.continues
+    return _joined(earlier, storable(written)) if earlier else storable(written)
 
 
 def entries_for(play: Play) -> list[Entry]:

@@ -5,8 +5,11 @@ Each frame holds the whole draft, so one that is lost, or a page that opens late
 
 import asyncio
 from contextlib import suppress
+from dataclasses import replace
 from time import thread_time
 from typing import Any, ClassVar
+
+from cachetools import LRUCache
 
 from characters.core.output import limit_bubbles, parse_reply
 from chatsettings.core.messages import draft
@@ -16,7 +19,7 @@ from sessions.display.faces import face_of
 from sessions.display.markup import to_html
 from sessions.events import group_of
 from sessions.ledger.writing import as_message
-from sessions.turns.delivery import bubble
+from sessions.turns.delivery import bubble, bubble_text
 from sessions.turns.play import Play
 
 FRAME_SECONDS = 0.04
@@ -24,6 +27,10 @@ FRAME_SECONDS = 0.04
 REPEAT_SECONDS = 1.0
 #: The most of one processor that all drafts together may take. Past it, frames thin out.
 CPU_SHARE = 0.15
+
+#: Whether a model's last reply closed a thought that it had not opened. Some chat templates open
+#: it for the model, and nothing but its earlier replies tells its thinking from its words.
+_begins_in_thought: LRUCache[tuple[str, ...], bool] = LRUCache(1000)
 
 
 class Drafts:
@@ -35,11 +42,16 @@ class Drafts:
         self._thought = ""
         self._grown = asyncio.Event()
         self._cost = 0.0
+        self._model = tuple(target.origin for target in play.route.targets)
 
     def prepare(self) -> None:
         """Read here, on a database thread, all that the frames need."""
-        stage = self.play.stage
-        self._book, self._state = stage.book, stage.state.after(self.play.prompt.effect)
+        play, stage = self.play, self.play.stage
+        self._book, self._state = stage.book, stage.state.after(play.prompt.effect)
+        self._message = replace(
+            as_message(stage, bubble(play, "")), random=play.prompt.first_random
+        )
+        self._face = face_of(str(play.seat), play.persona)
         readers = stage.members if stage.book.reads_reader else []
         self._readers = {str(member.user_id): member.name for member in readers}
         self._readers = self._readers or {"": stage.host.name}
@@ -50,12 +62,17 @@ class Drafts:
         self._sender = asyncio.create_task(self._send_frames())
         Drafts._streaming += 1
 
-    async def __aexit__(self, *exception: object) -> None:
+    async def __aexit__(self, failure: type[BaseException] | None, *_: object) -> None:
         Drafts._streaming -= 1
         self._sender.cancel()
+        if failure is None:
+            _begins_in_thought[self._model] = self.play.reply.began_in_thought
 
     def _show(self, completion: Completion) -> None:
-        self.written, self._thought = completion.text, completion.thought
+        if _begins_in_thought.get(self._model) and not completion.thought:
+            self.written, self._thought = "", completion.text
+        else:
+            self.written, self._thought = completion.text, completion.thought
         self._grown.set()
 
     async def _send_frames(self) -> None:
@@ -65,7 +82,7 @@ class Drafts:
         while True:
             if self._grown.is_set():
                 self._grown.clear()
-                frame = await asyncio.to_thread(self._frame)
+                frame = await asyncio.to_thread(self._frame, replaces_one=bool(frame))
                 if self._shows_stream:
                     await send(group, stream | {"text": self._thought + self.written})
             if frame:
@@ -75,17 +92,16 @@ class Drafts:
                 async with asyncio.timeout(REPEAT_SECONDS):
                     await self._grown.wait()
 
-    def _frame(self) -> dict[str, Any] | None:
+    def _frame(self, *, replaces_one: bool) -> dict[str, Any] | None:
+        """It runs on no database thread, so it makes no query."""
         play, started = self.play, thread_time()
         bubbles = parse_reply(self.written, finished=False, protocol=play.protocol).bubbles
-        if not bubbles:
+        if not (bubbles or replaces_one):
             return None
         if play.preset.kind == "character":
             bubbles = limit_bubbles(bubbles[:1], play.scene)
-        entry = bubble(play, bubbles[0])
-        entry.random = play.prompt.first_random
         views = {
-            key: to_html(draft(self._book, self._state, as_message(play.stage, entry), name))
+            key: self._html(bubbles[0], name) if bubbles else ""
             for key, name in self._readers.items()
         }
         self._cost = thread_time() - started
@@ -94,5 +110,10 @@ class Drafts:
             "turn": play.turn.pk,
             "revision": play.stage.session.revision,
             "views": views,
-            "face": face_of(str(play.seat), play.persona),
+            "face": self._face,
         }
+
+    def _html(self, written: str, reader: str) -> str:
+        message = replace(self._message, text=bubble_text(self.play, written))
+        shown = draft(self._book, self._state, message, reader)
+        return to_html(shown, self.play.persona.pk, has_html=True)

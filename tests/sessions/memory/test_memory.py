@@ -6,13 +6,17 @@ import pytest
 import time_machine
 from django.utils import timezone
 
+from characters.core.scenes import Scene
+from characters.core.status.variables import memory_variables
+from sessions.access import visit
 from sessions.ledger.signals import room_opened
 from sessions.ledger.writing import append
-from sessions.memory.notes import Recollection
+from sessions.memory.notes import Note, Recollection
 from sessions.models import Entry
 from sessions.stage import Stage
 from sessions.status import excerpts, reviewing
 from sessions.status.models import Review
+from sessions.status.restoring import restore_status
 from sessions.status.tasks import start_due_reviews
 from tests.chatting import Chat, make_setting
 from tests.llm.fake import wait_until
@@ -380,3 +384,18 @@ def test_memory_keeps_only_what_both_it_and_the_character_may_read(talk, model, 
     chat.say("OPEN %POISON and #DICE then SHUT")
     assert "#DICE" in prompt(model)
     assert status(chat)["memory"] == "OPEN SHUT"
+
+
+def test_exported_status_is_restored_within_limits_and_can_still_be_withdrawn(talk, model, ming):
+    model.always(faithful, purpose="memory")
+    wren = make_wren(ming, "key: energy, max: 9", "key: fame, scope: global, max: 9", "key: mood")
+    chat = talk(wren, scene={"memory": {"update": "reply"}})
+    asked = chat.say("BEES")
+    Recollection(ming, wren.pk).rewrite(Note(memory_variables(Scene())[2], ""), "Mimi")
+    values = {"energy": 99, "fame": 5, "mood": 3, "memory": "PICNIC", "nickname": "Bo", "favor": 70}
+    restore_status(visit(ming, chat.id), {"Wren": values})
+
+    left = {"energy": 9, "fame": 0, "mood": "", "impression": "", "nickname": "Mimi", "favor": 70}
+    assert status(chat) == left | {"memory": "PICNIC"}
+    chat.do("post", f"/messages/{asked}/rewind")
+    assert status(chat) == left | {"memory": ""}

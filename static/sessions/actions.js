@@ -98,4 +98,4 @@ document.addEventListener("click", ({ target }) => {
   actions[action](button.dataset, button);
 });
 
-menu.onclick = ({ target }) => target === menu && menu.close();
+menu.addEventListener("click", ({ target }) => target === menu && menu.close());

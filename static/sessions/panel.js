@@ -35,7 +35,7 @@ function open() {
 }
 
 find("toggle-panel").onclick = () => (panel.open ? panel.close() : open());
-panel.onclick = ({ target }) => target === panel && !wide.matches && panel.close();
+panel.addEventListener("click", ({ target }) => target === panel && !wide.matches && panel.close());
 wide.onchange = () => panel.close();
 if (wide.matches && boot.show_panel) open();
 

@@ -6,6 +6,9 @@ function remember(name, value) {
 
 remember("time_zone", Intl.DateTimeFormat().resolvedOptions().timeZone);
 
+// It shows notifications, and a page for when the site is out of reach.
+navigator.serviceWorker?.register("/worker.js").catch(() => {});
+
 function toggleTheme() {
   const page = document.documentElement.dataset;
   const system = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";

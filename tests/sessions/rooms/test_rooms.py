@@ -38,7 +38,9 @@ def member_id(session, user):
 
 
 def can_read(user, session):
-    return api_client(user).get(f"/api/sessions/{session.pk}/messages").status_code == 200
+    answer = api_client(user).get(f"/api/sessions/{session.pk}/messages")
+    assert answer.status_code in (200, 404), answer.text
+    return answer.status_code == 200
 
 
 @pytest.fixture
@@ -155,7 +157,7 @@ def test_a_closed_account_takes_its_words_and_leaves_the_room(room, ming, strang
     posting.post_message(visit(stranger, room.pk), "noted")
     close_account(ming)
     assert visit(stranger, room.pk).is_host
-    assert [entry.text for entry in room.entries.messages()] == ["Rain.", "noted"]
+    assert [entry.text for entry in room.entries.messages().order_by("seq")] == ["Rain.", "noted"]
     assert not Entry.objects.filter(text__contains="Mill Lane")
     close_account(stranger)
     assert not Session.objects.exists()

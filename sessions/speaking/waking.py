@@ -23,6 +23,7 @@ from sessions.models.turns import DIRECTOR
 from sessions.speaking import core
 from sessions.speaking.core import Character, Decision, Event, Room, SpeakingState, direction
 from sessions.speaking.core.direction import Candidate
+from sessions.speaking.core.events import Quotes
 from sessions.speaking.core.mentions import find_mentions
 from sessions.stage import Stage
 from sessions.turns.queue import cancel, queue_turn
@@ -163,7 +164,7 @@ def _repeat(stage: Stage, seat: Seat, text: str) -> None:
 
 
 def person_spoke(stage: Stage, message: Entry, *, may_reset: bool) -> None:
-    mode, quote = stage.session.speaker_mode, message.data.get("quote")
+    mode = stage.session.speaker_mode
     texts = {seat: heard(stage, seat, [message]) for seat in stage.cast}
     is_open = message.source == Entry.Source.USER and set(texts.values()) == {message.text}
     actions: set[str] = set()
@@ -171,17 +172,17 @@ def person_spoke(stage: Stage, message: Entry, *, may_reset: bool) -> None:
         if not text:
             decide(stage, seat, core.Withheld)
             continue
-        quotes_me = bool(quote) and quote["seat"] == seat.pk
+        quotes = _quotes(message, seat)
         directed = mode == SpeakerMode.DIRECTOR
         if mode == SpeakerMode.MANUAL:
             # Here an @ or a reply picks a speaker, and a name in passing does not.
             mentions = find_mentions(text, _character(seat), names_in(stage))
-            directed = not (quotes_me or mentions.at_me)
+            directed = not (quotes == "me" or mentions.at_me)
         event = partial(
             core.PersonSpoke,
             sender=str(message.author_id),
             text=text,
-            quotes=("me" if quotes_me else "other") if quote else None,
+            quotes=quotes,
             may_reset=may_reset,
             may_repeat=is_open and "repeat" not in actions,
             directed=directed,
@@ -190,6 +191,26 @@ def person_spoke(stage: Stage, message: Entry, *, may_reset: bool) -> None:
         actions.add("reset" if decision.reason.code == "reset-refused" else decision.action)
     if mode == SpeakerMode.DIRECTOR and not actions & {"mute", "reset"}:
         call_director(stage, message.author_id)
+
+
+def cut_off(stage: Stage, message: Entry) -> None:
+    """Before a message is stored: a mute phrase in it takes back the bubbles still to appear."""
+    for turn in [turn for turn in stage.turns if turn.state == Turn.State.REVEALING]:
+        if not (seat := stage.seat_for(turn.seat_id)):
+            continue
+        state, room, character, scene = circumstances(stage, seat)
+        mid_reply = replace(state, spoke_last=True, last_spoke_at=stage.now)
+        quotes = _quotes(message, seat)
+        event = core.PersonSpoke(room, "", message.text, quotes, directed=True)
+        if core.decide(mid_reply, event, character, scene, stage.now, dice.source).mute_until:
+            cancel(stage, [turn])
+            decide(stage, seat, partial(core.TurnEnded, kind=turn.occasion, outcome="spoke"))
+
+
+def _quotes(message: Entry, seat: Seat) -> Quotes:
+    if quote := message.data.get("quote"):
+        return "me" if quote["seat"] == seat.pk else "other"
+    return None
 
 
 def wake_nobody(stage: Stage) -> None:

@@ -52,7 +52,7 @@ class MutingDesk(Desk):
 
 @admin.register(ModeratedSeat)
 class SeatAdmin(MutingDesk):
-    list_display = ["character", "chat", "session__host", "last_message", "last_decision"]
+    list_display = ["character", "chat", "host", "last_message", "last_decision"]
     list_select_related = ["persona", "session__host"]
     search_fields = ["persona__name", "session__title", "session__host__username"]
 
@@ -66,6 +66,10 @@ class SeatAdmin(MutingDesk):
     @admin.display(description=_("persona"), ordering="persona__name")
     def character(self, seat: Seat) -> str:
         return str(seat)
+
+    @admin.display(description=_("host"), ordering="session__host__username")
+    def host(self, seat: Seat) -> str:
+        return seat.session.host.username
 
     @admin.display(description=_("last decision"))
     def last_decision(self, seat: Seat) -> str | None:

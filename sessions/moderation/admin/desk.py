@@ -61,7 +61,6 @@ class Desk(ModelAdmin):
 
     list_display_links: Any = None
     ordering = ["-pk"]
-    show_full_result_count = False
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False

@@ -109,6 +109,9 @@ class MuteAdmin(Desk):
     def has_add_permission(self, request: HttpRequest) -> bool:
         return request.user.has_perm("moderation.add_moderatedmute")
 
+    def add_view(self, request: HttpRequest, form_url: str = "", extra_context: Any = None) -> Any:
+        return super().add_view(request, form_url, {"show_save_and_continue": False})
+
     def save_model(self, request: Any, obj: Mute, form: Any, change: bool) -> None:
         measures.impose(request.user, obj, form.cleaned_data["span"])
 

@@ -44,7 +44,7 @@ WORDS: dict[str, tuple[str, str]] = {
     ),
     "for-someone-else": (_("The last message was meant for someone else."), _CALL),
     "not-picked": (
-        _("Speakers are chosen in this group, and it has not been."),
+        _("It has not been picked to speak."),
         _("Call it with an @, or press its name above the message box."),
     ),
     "directing": (_("The director is choosing who speaks."), ""),

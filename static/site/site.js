@@ -6,7 +6,7 @@ function remember(name, value) {
 
 remember("time_zone", Intl.DateTimeFormat().resolvedOptions().timeZone);
 
-// It shows notifications, and a page for when the site is out of reach.
+// It shows notifications.
 navigator.serviceWorker?.register("/worker.js").catch(() => {});
 
 function toggleTheme() {

@@ -18,7 +18,6 @@ urlpatterns = [
     path("", include("sessions.recall.urls")),
     path("", include("characters.knowledge.urls")),
     path("", include("sessions.rooms.urls")),
-    path("", include("sessions.speaking.urls")),
     path("", include("sessions.moderation.urls")),
     path("", include("sessions.push.urls")),
     path("", include("rpstudio.transfer.urls")),

@@ -57,6 +57,7 @@ def post_message(
             return stored
         chat.require_voice()
         _require_company(chat)
+        waking.cut_off(chat, message)
         reveal_all(chat)
         cancel(chat, (turn for turn in chat.turns if turn.replaces is not None))
         if as_system:

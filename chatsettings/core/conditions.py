@@ -34,6 +34,10 @@ class Terms:
         found = (t in folded if isinstance(t, str) else t.hold_in(folded) for t in self.operands)
         return all(found) if self.operator == "&" else any(found) != (self.operator == "!")
 
+    @property
+    def size(self) -> int:
+        return sum(1 for _term in self)
+
     def __iter__(self) -> Iterator[str]:
         for operand in self.operands:
             yield from [operand] if isinstance(operand, str) else operand

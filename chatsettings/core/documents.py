@@ -4,11 +4,11 @@ import json
 from collections import defaultdict, deque
 from collections.abc import Iterator, Mapping
 from functools import reduce
-from itertools import islice
+from itertools import accumulate, islice
 from typing import Any
 
 from chatsettings.core import checks, limits
-from chatsettings.core.failures import excerpt, too_long
+from chatsettings.core.failures import Failure, excerpt, too_long
 from chatsettings.core.schema import Injection, Part, Rule, Setting, StateField, keys_of
 from chatsettings.core.shapes import LIST, OBJECT, read_json, read_part, unstorable
 from rpstudio.problems import Problem, Refused, refuse_errors
@@ -83,6 +83,9 @@ def parse_setting(document: Mapping[str, Any]) -> Setting:
         Setting, {**document, **{key: [part for part, _faults in read[key]] for key in read}}
     )
     entries = [(f"{k}[{i}]", *entry) for k in read for i, entry in enumerate(read[k])]
+    if any(total > limits.SETTING_PIECES for total in accumulate(_pieces(setting))):
+        wording = _("The patterns, tags and keywords come to over %(limit)s pieces. Use fewer.")
+        raise Refused(Problem("setting.too-large", wording, {"limit": limits.SETTING_PIECES}))
     fields = {field.id for field in setting.fields}
 
     def errors() -> Iterator[Problem]:
@@ -142,6 +145,22 @@ def _characters(value: object) -> int:
     if isinstance(value, dict | list):
         return 1 + sum(map(_characters, value.values() if isinstance(value, dict) else value))
     return len(value) if isinstance(value, str) else 1
+
+
+def _pieces(setting: Setting) -> Iterator[int]:
+    """The size of each thing as it is compiled. The caller stops the work by not reading on."""
+    for part in (*setting.rules, *setting.injections):
+        yield from (template.size for _key, template, _place in checks.templates_of(part))
+        if isinstance(part, Injection):
+            keys = (*(part.keys or ()), *part.secondary_keys)
+            yield sum(len(key) if "/" in key else 1 for key in keys)
+            yield sum(key.pattern.size for key in (*part.primary, *part.secondary) if key.pattern)
+        try:
+            test = part.pattern if isinstance(part, Rule) else part.test
+        except Failure:
+            yield len(part.search if isinstance(part, Rule) else part.condition)
+        else:
+            yield test.size if test else 0
 
 
 def _too_many(lists: Mapping[str, list[object]]) -> Iterator[Problem]:

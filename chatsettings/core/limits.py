@@ -5,6 +5,8 @@ DOCUMENT_NESTING = 50
 FIELDS = 500
 RULES = 1_000
 INJECTIONS = 20_000
+#: Of all a setting's patterns, templates and keywords: each costs time and memory to compile.
+SETTING_PIECES = 500_000
 #: Problems of one kind that are listed. Past this many, more would not help anyone.
 PROBLEMS = 100
 

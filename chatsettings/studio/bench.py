@@ -34,10 +34,10 @@ def outcomes(rehearsals: Iterable[Rehearsal], book: Rulebook) -> Iterator[Outcom
 
 
 def to_html(performance: Performance, book: Rulebook, *, editable: bool = False) -> str:
-    user, requests = performance.recording.user, performance.next_requests
+    requests = performance.next_requests
     state = next(iter(requests.values()))["state"]
     context = {
-        "lines": [_line(played, user, book) for played in performance.lines],
+        "lines": [_line(played, performance, book) for played in performance.lines],
         "next_requests": [
             {"name": name, **request, "failures": _said(request["failures"])}
             for name, request in requests.items()
@@ -51,8 +51,10 @@ def to_html(performance: Performance, book: Rulebook, *, editable: bool = False)
     return render_to_string("chatsettings/performance.html", context)
 
 
-def _line(played: Played, user: str, book: Rulebook) -> dict[str, Any]:
-    result, sender = played.result, played.line.by or user
+def _line(played: Played, performance: Performance, book: Rulebook) -> dict[str, Any]:
+    result, user = played.result, performance.recording.user
+    sender, injections = played.line.by or user, result.get("injections", ())
+    lasting = performance.next_requests[sender]["injections"] if injections else ()
     rules = result.get("rules", ())
     failures = [*result.get("failures", ()), *_failures_of(rules)]
     return {
@@ -60,8 +62,10 @@ def _line(played: Played, user: str, book: Rulebook) -> dict[str, Any]:
         "text": played.line.say,
         "is_deleted": result.get("stored") is False,
         "stops": result.get("stop"),
-        "views": list(_views(result, user)) if "views" in result else [],
-        "injections": result.get("injections"),
+        "views": list(_views(result, user, played.line.say)) if "views" in result else [],
+        "injections": injections,
+        "is_told_once": bool({one["title"] for one in injections} - {o["title"] for o in lasting}),
+        "rules": dict.fromkeys(step["title"] for step in rules if "changes" in step),
         "changes": [
             (book.fields[name].label, _shown(played.before[name]), _shown(value))
             for name, value in result["state"].items()
@@ -72,7 +76,7 @@ def _line(played: Played, user: str, book: Rulebook) -> dict[str, Any]:
     }
 
 
-def _views(result: Mapping[str, Any], user: str) -> Iterator[dict[str, Any]]:
+def _views(result: Mapping[str, Any], user: str, said: str | None) -> Iterator[dict[str, Any]]:
     """Readers who get the same text by the same rules are shown together."""
     views, traces = result["views"], result["traces"]
     readers = [
@@ -83,9 +87,15 @@ def _views(result: Mapping[str, Any], user: str) -> Iterator[dict[str, Any]]:
     ]
     alike = defaultdict(list)
     for name, text, steps in readers:
-        alike[text, tuple((step["title"], step["text"]) for step in steps)].append(name)
+        before = (said, *(step["text"] for step in steps))
+        rewrites = (step for step, old in zip(steps, before, strict=False) if step["text"] != old)
+        alike[text, tuple((step["title"], step["text"]) for step in rewrites)].append(name)
     for (text, steps), names in alike.items():
-        yield {"readers": names, "text": text, "steps": steps}
+        yield {
+            "readers": names if len(alike) > 1 else [_("Everyone")],
+            "text": text,
+            "steps": steps,
+        }
 
 
 def _failures_of(rules: Iterable[Mapping[str, Any]]) -> Iterator[dict[str, Any]]:

@@ -91,7 +91,7 @@ class FieldControls(Controls):
     )
     visibility = choice(
         _("In the chat"),
-        {"visible": _("Shown, and people may edit it"), "hidden": _("Hidden from people")},
+        {"visible": _("Shown and editable"), "hidden": _("Hidden from people")},
     )
     enum_options = lines(_("Options"), _("One a line."))
     default_value__number = forms.FloatField(label=_("Starts at"))

@@ -49,7 +49,7 @@ def cook(recipe: Recipe, base: Document) -> tuple[Document, Rulebook, Performanc
     lists = {key: [one for one in entries if sign in one] for sign, key in TELLTALES.items()}
     document = merge(base, {key: listed for key, listed in lists.items() if listed})
     book = Rulebook([parse_setting(document)])
-    cast = {PERSON: gettext("You"), CHARACTER: gettext("Mira")}
+    cast = {PERSON: gettext("Ming"), CHARACTER: gettext("Mira")}
     steps = [
         line.model_copy(update={"by": cast.get(line.by or "")})
         for line in recipe.rehearsal(base, **recipe.cleaned_data)

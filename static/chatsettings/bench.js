@@ -41,8 +41,7 @@ const play = soon(async () => {
   const { field } = document.activeElement.dataset;
   find("performance").innerHTML = answer.html;
   find("performance").querySelector(`[data-field="${field}"]`)?.focus();
-  const lines = find("performance").querySelector("ol");
-  lines.scrollTop = lines.scrollHeight;
+  if (!field) find("performance").scrollTop = bench.querySelector(".performance > ol > :last-child")?.offsetTop;
 }, 700);
 
 function setSteps(next) {

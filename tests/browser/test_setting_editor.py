@@ -93,7 +93,7 @@ def test_a_meter_and_an_event_are_made_with_forms_and_fire_once(edit, ming, talk
     expect(page.locator("#problems")).to_be_empty()
 
     editor.say("Mira", "She smiles.")
-    expect(editor.bench).to_contain_text("Affection 70 → 80")
+    expect(editor.bench).to_contain_text("Affection: 70 → 80")
     expect(editor.bench.locator("[data-next]")).to_contain_text("Confess.")
     editor.bench.get_by_label("A name for this rehearsal").fill("First smile")
     editor.press("Keep as a test")
@@ -183,7 +183,7 @@ def test_a_described_setting_is_seen_before_it_is_taken(open_page, ming, model):
     editor.page.locator(".shelves").get_by_role("link", name="Describe it").click()
     editor.page.get_by_label("What should happen?").fill("He lends me money")
     editor.press("Draft it")
-    expect(editor.page.locator("[data-proposal]")).to_contain_text("Debt 0 → 60")
+    expect(editor.page.locator("[data-proposal]")).to_contain_text("Debt: 0 → 60")
     assert editor.document == {"version": 1, "name": ""}
     editor.press("Use this")
     expect(editor.rows).to_have_count(2)

@@ -26,7 +26,7 @@ def test_the_example_that_the_model_is_shown_needs_no_repair(describe, model):
     answer = describe(EXAMPLE)
     assert [request.purpose for request in model.requests] == ["assistant"]
     assert json.loads(answer["source"])["name"] == "Debts"
-    assert "Debt 0 → 60" in answer["html"]
+    assert "Debt: 0 → 60" in answer["html"]
     assert "Threaten User now." in answer["html"]
     assert not ChatSetting.objects.filter(name="Debts").exists()
 

@@ -139,7 +139,7 @@ def test_the_bench_shows_each_reader_the_change_and_the_injections(studio):
     assert "paid&lt;i&gt;ouch" in html
     assert "<i>" not in html
     assert ">spend 3<" in html
-    assert "coins 20 → 17" in html
+    assert "coins: 20 → 17" in html
     assert html.count("Worry about money.") == 2
 
 

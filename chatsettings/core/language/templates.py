@@ -80,10 +80,11 @@ N = TypeVar("N", bound=Node)
 
 
 def walk(nodes: Iterable[Node]) -> Iterator[Node]:
-    for node in nodes:
-        yield node
+    waiting = list(nodes)[::-1]
+    while waiting:
+        yield (node := waiting.pop())
         if isinstance(node, Block):
-            yield from node.inside()
+            waiting += reversed([inner for branch in node.branches for inner in branch.body])
 
 
 def expressions_of(node: Node) -> list[Expression]:
@@ -117,7 +118,7 @@ class Template:
         ]
         self.names = frozenset(part.name for part in self.every_part if isinstance(part, Name))
         self.has_statements = has_statements(self.every_node)
-        self.size = len(self.every_node) + len(self.every_part)
+        self.size = len(self.every_node) + len(self.every_part) + len(parser.failures)
 
     def every(self, kind: type[N]) -> list[N]:
         return [node for node in self.every_node if isinstance(node, kind)]

@@ -95,6 +95,7 @@ class Pattern:
         self.group_names = [f"match{number}" for number in range(len(parser.groups) + 1)]
         self.idle_escapes = parser.idle_escapes
         self.needles = tree.needles(self.tree)
+        self.size = max(len(source), tree.expansion(self.tree))
         self.anchored = tree.is_anchored(self.tree)
 
     def find(self, text: str, budget: Budget, *, every: bool = True) -> list[Match]:

@@ -111,6 +111,11 @@ def test_a_list_has_a_limit():
     assert (problem.code, problem.path) == ("setting.too-many", "regexEntries")
 
 
+def test_patterns_that_are_small_apart_have_a_limit_together():
+    (problem,) = errors(setting(*[rule("(?:a{99}){99}", "")] * 60))
+    assert problem.code == "setting.too-large"
+
+
 def test_what_is_left_out_takes_its_default():
     chat = Chat({"title": "Bare", "search": "a", "replace": "b", "enabled": None})
     views = chat.say("aA")["views"]

@@ -37,8 +37,9 @@ class Rulebook:
         secrets = {f.id for setting in hosts for f in setting.fields if f.visibility == "hidden"}
         self._barred = {key: one for key, one in mounts if key in guests and secrets & _names(one)}
         self._mounts = [(key, setting) for key, setting in mounts if key not in self._barred]
+        self.settings = [setting for _key, setting in self._mounts]
         fields: dict[str, StateField] = {}
-        for _key, setting in self._mounts:
+        for setting in self.settings:
             for field in setting.fields:
                 fields.setdefault(field.id, field)
         self.fields: Mapping[str, StateField] = MappingProxyType(fields)
@@ -75,7 +76,7 @@ class Rulebook:
 
     @property
     def weight(self) -> int:
-        return sum(setting.weight for _key, setting in self._mounts)
+        return sum(setting.weight for setting in self.settings)
 
     @property
     def warnings(self) -> list[Problem]:
@@ -84,7 +85,7 @@ class Rulebook:
         differs = _("%(setting)s defines %(id)s differently. The one mounted first counts.")
         return [warning("mount.barred", barred, setting=s.name) for s in self._barred.values()] + [
             warning("mount.field-differs", differs, setting=setting.name, id=field.id)
-            for _key, setting in self._mounts
+            for setting in self.settings
             for field in setting.fields
             if field.model_dump() != self.fields[field.id].model_dump()
         ]

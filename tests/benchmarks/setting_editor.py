@@ -21,7 +21,7 @@ def main():
 
     setup_test_environment()
     call_command("migrate", verbosity=0)
-    user, client, document = User.objects.create_superuser("ming"), Client(), large_setting()
+    user, client, document = User.objects.create_user("ming"), Client(), large_setting()
     client.force_login(user)
     row = ChatSetting.objects.create(owner=user, document=document)
     editor, edits = reverse("studio:chatsettings_chatsetting_change", args=[row.pk]), count()

@@ -7,11 +7,13 @@ from uuid import UUID
 
 from pydantic import Field
 
+from characters.knowledge.search import consult
 from sessions import dice
 from sessions.attachments.models import Attachment
 from sessions.attachments.projection import EXCERPT, page
 from sessions.context.transcript import Viewpoint
 from sessions.models import Entry
+from sessions.recall import passages
 from sessions.tools.tool import Caller, Tool, ToolFailed
 
 Query = Annotated[str, Field(description="A few key words.", min_length=1, max_length=500)]
@@ -40,6 +42,19 @@ def roll_dice(
         total += (-1 if sign == "-" else 1) * (sum(rolls) if sides else int(number))
         shown.append(f"{sign}{rolls or number}")
     return f"{wanted}: {''.join(shown)} = {total}"
+
+
+def recall(caller: Caller, query: Query) -> str:
+    """Search this chat for what was said earlier, however long ago."""
+    found = passages.recall(caller.stage, caller.seat, query, characters=_PAGE)
+    return found or "Nothing like that was said. Other words may find it."
+
+
+def search_knowledge(caller: Caller, query: Query) -> str:
+    """Look something up in your knowledge bases."""
+    assert caller.seat.persona
+    found = consult(caller.seat.persona, query, characters=_PAGE)
+    return found or "Nothing was found. Other words may find it."
 
 
 def read(
@@ -72,4 +87,6 @@ def _result(caller: Caller, seq: int) -> str | None:
 
 
 DICE = Tool.of(roll_dice)
+RECALL = Tool.of(recall, fleeting=True)
+KNOWLEDGE = Tool.of(search_knowledge)
 READ = Tool.of(read, fleeting=True)

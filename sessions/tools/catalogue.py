@@ -19,6 +19,8 @@ _FOUND = 5
 
 def catalogue(scene: Scene, persona: Persona, user: User, *, has_knowledge: bool) -> list[Tool]:
     tools = [builtin.DICE, builtin.READ]
+    tools += [builtin.RECALL] if scene.recall.enabled else []
+    tools += [builtin.KNOWLEDGE] if has_knowledge else []
     for server in ToolServer.objects.open_to(user, persona):
         tools += tools_of(server)
     return tools

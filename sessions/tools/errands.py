@@ -74,7 +74,7 @@ class _Assistant:
         assert seat.persona
         self.errand, self.seat, user = errand, seat, errand.person.user
         self.scene, self.route = stage.scene(seat), stage.route(seat, user)
-        has_knowledge = False
+        has_knowledge = seat.persona.knowledge_mounts.exists()
         self.tools = catalogue(self.scene, seat.persona, user, has_knowledge=has_knowledge)
 
         # The character reads the report, and none of the steps behind it.

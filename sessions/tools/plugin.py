@@ -52,7 +52,7 @@ def _has_use_for(play: Play, tools: list[Tool]) -> bool:
     asked_for = scene.toolcall.mode != "auto" or scene.toolcall.engine != "standard"
     if play.preset.kind == "character" or asked_for or scene.context.engine != "standard":
         return True
-    always_there = (builtin.DICE, builtin.READ)
+    always_there = (builtin.DICE, builtin.READ, builtin.RECALL)
     files = (each for line in play.prompt.history for each in line.attachments)
     return any(t not in always_there for t in tools) or any(f.characters > EXCERPT for f in files)
 
@@ -63,7 +63,7 @@ def _for_memory(play: Play) -> list[Tool]:
     about = memory.enabled and memory.update == "tool" and remember_tool(play.protocol.variables)
     if not about:
         return []
-    return [Tool(**about, run=_noted)]
+    return [Tool(**about, run=_noted), *([builtin.RECALL] if play.scene.recall.enabled else [])]
 
 
 async def _noted(caller: Caller, arguments: dict[str, Any]) -> str:

@@ -11,6 +11,8 @@ import sys
 from itertools import pairwise
 from random import Random
 
+from tests.llm.fake import FakeModel, Reply, _shared_prefix
+
 TURNS, LENGTH = 130, 300
 CHARACTER = "---\nname: Isolde\n---\n"
 PERSONA = "You keep the lighthouse on a northern island, and miss nothing. " * 30
@@ -48,7 +50,6 @@ class Writer:
 
 def play(site, model, user, frontmatter, engine, language, messages):
     from tests.chatting import Chat, fill_history, make_persona, make_setting
-    from tests.llm.fake import Reply
 
     writer, rate = Writer(language), TOKENS_PER_CHARACTER[language]
 
@@ -78,7 +79,7 @@ def play(site, model, user, frontmatter, engine, language, messages):
 
 def report(name, purpose, requests):
     prompts = [str(each.body.get("tools", "")) + each.text for each in requests]
-    shared = [len(os.path.commonprefix(pair)) for pair in pairwise(prompts)]
+    shared = [_shared_prefix(*pair) for pair in pairwise(prompts)]
     sizes = list(map(len, prompts[1:]))
     broken = sum(same < size / 2 for same, size in zip(shared, sizes, strict=True))
     print(
@@ -99,7 +100,6 @@ def main():
 
     from rpstudio.accounts.models import User
     from tests.fixtures import Site
-    from tests.llm.fake import FakeModel
 
     setup_test_environment()
     user = User.objects.create_user("ming", is_staff=True)

@@ -6,7 +6,6 @@ from functools import partial
 from itertools import accumulate
 from typing import TypeVar
 
-from django.db.models import QuerySet
 from pydantic import BaseModel, ValidationError
 
 from characters.core.output import Reply, parse_reply
@@ -36,22 +35,19 @@ class Narrative(Engine):
     def read(self) -> None:
         options, room = self.play.scene.context.narrative, self.capacity(self.model_tokens)
         self.script = Script.load(self.viewpoint)
-        recent = self.viewpoint.recent(characters=room // 2, messages=options.recent_entries)
-        if recent.is_partial and recent.lines and recent.lines[0].seq > self.script.claimed_through:
-            # More is new than is kept word for word. Read on from there, and a little before.
-            wanted = options.recent_entries + self._unclaimed().count()
-            recent = self.viewpoint.recent(characters=room // 2, messages=wanted)
+        unclaimed = self.viewpoint.entries.filter(seq__gt=self.script.claimed_through).count()
+        wanted = options.recent_entries + unclaimed
+        recent = self.viewpoint.recent(characters=room // 2, messages=wanted)
         lines = self.before_this_turn(recent.lines)
-        self._has_left = recent.is_partial
-        if self._has_left and lines and self._unclaimed().filter(seq__lt=lines[0].seq).exists():
+        if recent.is_partial and lines and self._is_new(lines[0]):
             self.warn("narrative.backlog", _("Too much was new at once. The oldest was left out."))
 
         earlier = [line for line in lines if line.seq <= self._claimed_before()]
         left_out = max(len(earlier) - options.recent_entries, 0)
-        self.lines, self._has_left = lines[left_out:], self._has_left or bool(left_out)
+        self.lines, has_left = lines[left_out:], recent.is_partial or left_out
         self.prompt.tokens = min(options.max_tokens, self.model_tokens // 3)
         self.prompt.characters = int(self.capacity(self.prompt.tokens) * options.refill_ratio)
-        self.prompt.history_from = self.lines[0].seq if self.lines and self._has_left else 0
+        self.prompt.history_from = self.lines[0].seq if self.lines and has_left else 0
         self._pinned = self.pinned(self.prompt.history_from, room // 8)
 
     def build(self) -> None:
@@ -194,9 +190,6 @@ class Narrative(Engine):
         """How far the script had come when this turn began."""
         own = [seq for each in self._of_this_turn() for seq in each.data["claimed"]]
         return min(own) - 1 if own else self.script.claimed_through
-
-    def _unclaimed(self) -> QuerySet[Entry]:
-        return self.viewpoint.entries.filter(seq__gt=self.script.claimed_through)
 
     def _is_new(self, happening: Line | Step) -> bool:
         seq = happening.results[-1].seq if isinstance(happening, Step) else happening.seq

@@ -10,6 +10,7 @@ from sessions.context.narrative.script import MARKER
 from sessions.context.transcript import SAID, line
 from sessions.ledger.reading import Reader
 from sessions.models import Entry
+from sessions.traces.access import may_read_traces
 
 Event = dict[str, Any]
 
@@ -17,7 +18,7 @@ _PAGE = 500
 
 
 def pages(chat: Visit) -> Iterator[bytes]:
-    whole = chat.is_host and chat.shows_traces
+    whole = may_read_traces(chat)
     entries = chat.session.entries.filter(active=True, erased=False, reveal_at=None).order_by("seq")
     after = 0
     while page := list(entries.filter(seq__gt=after)[:_PAGE]):

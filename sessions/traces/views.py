@@ -11,6 +11,7 @@ from django.views.decorators.cache import never_cache
 from rpstudio.accounts.models import User
 from sessions.access import Visit, visit
 from sessions.models import Entry, Trace
+from sessions.traces.access import may_read_traces
 from sessions.traces.showing import Shown, rules_on
 
 
@@ -38,7 +39,7 @@ def turn(request: HttpRequest, session_id: UUID, trace_id: int) -> HttpResponse:
 
 def _behind_the_scenes(request: HttpRequest, session_id: UUID) -> Visit:
     chat = visit(cast(User, request.user), session_id)
-    if not (chat.is_host and chat.shows_traces):
+    if not may_read_traces(chat):
         raise PermissionDenied(
             _("Traces are for chats of your own, with characters and settings that you may read.")
         )

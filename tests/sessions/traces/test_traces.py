@@ -4,6 +4,7 @@ from html import unescape
 import pytest
 from django.utils.html import strip_tags
 
+from characters.knowledge.models import KnowledgeBase
 from sessions.models import Trace
 from sessions.traces.core.reuse import Reuse, marks, reuse
 from tests.chatting import make_persona, make_setting
@@ -98,7 +99,9 @@ def test_a_failed_turn_and_the_director_are_traced(talk, model, ming, trace_of):
 def test_there_is_no_trace_of_what_a_person_may_not_read(talk, model, ming, stranger, trace_of):
     foreign = talk(make_persona(stranger, visibility="public"))
     borrowing = talk(settings=[make_setting(stranger)])
-    for chat in (foreign, borrowing):
+    learned = make_persona(stranger, visibility="public", allow_reuse=True)
+    learned.knowledge_mounts.create(base=KnowledgeBase.objects.create(owner=stranger))
+    for chat in (foreign, borrowing, talk(learned)):
         model.say("<think>A plan</think>Evening.")
         chat.say("Hello")
         trace_of(chat, 403)

@@ -13,11 +13,12 @@ from characters.models import ChatGroup, Persona, Playable
 from characters.models.attachments import ATTACHMENTS
 from characters.studio import memory_blocks, pictures, source
 from characters.studio.forms import GroupForm, PersonaForm, with_pickers
-from characters.studio.prompts import readable_book
+from characters.studio.presets import day_link
+from characters.studio.prompts import preset_problems, readable_book
 from characters.studio.standing import standing_of
 from chatsettings.studio.mounting import HOSTS
 from rpstudio.studio import revisions
-from rpstudio.studio.editors import CreationEditor
+from rpstudio.studio.editors import CreationEditor, warn_of
 from rpstudio.studio.links import Link
 from rpstudio.studio.models import Content
 from rpstudio.studio.owned import creator
@@ -70,8 +71,7 @@ class PlayableEditor(CreationEditor):
         return [*page, *super().tools(row)]
 
     def saved(self, request: HttpRequest, row: Any, content: Content) -> None:
-        for warning in readable_book(creator(request), content["settings"]).warnings:
-            messages.warning(request, warning.message(gettext))
+        warn_of(request, readable_book(creator(request), content["settings"]).warnings)
 
     def duplicated(self, request: HttpRequest, original: Any, copy: Any) -> None:
         lists = ATTACHMENTS[self.model].values()
@@ -116,6 +116,14 @@ class PersonaEditor(PlayableEditor):
             path("blocks/", guarded(require_POST(memory_blocks.read_files)), name="read-blocks"),
             *super().get_urls(),
         ]
+
+    def tools(self, row: Any) -> list[Link]:
+        return [day_link(row), *super().tools(row)]
+
+    def saved(self, request: HttpRequest, row: Any, content: Content) -> None:
+        super().saved(request, row, content)
+        book = readable_book(creator(request), content["settings"])
+        warn_of(request, preset_problems(content["source"], book.fields))
 
 
 @admin.register(ChatGroup, site=studio)

@@ -4,7 +4,7 @@ from django import forms
 from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, JsonResponse
-from django.urls import URLPattern, path
+from django.urls import URLPattern, path, reverse
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
@@ -14,8 +14,10 @@ from characters.models import Preset
 from characters.studio.forms import PresetEditorForm
 from characters.studio.preset_form import PresetForm
 from rpstudio.problems import Refused
-from rpstudio.studio.editors import CreationEditor
+from rpstudio.studio.editors import CreationEditor, warn_of
 from rpstudio.studio.forms import placed
+from rpstudio.studio.links import Link
+from rpstudio.studio.models import Content
 from rpstudio.studio.owned import creator
 from rpstudio.studio.sites import studio
 from rpstudio.studio.subforms import as_posted, errors_of
@@ -44,9 +46,20 @@ class PresetEditor(CreationEditor):
             ],
         )
 
+    def saved(self, request: HttpRequest, row: Any, content: Content) -> None:
+        warn_of(request, Preset(source=content["source"]).text.warnings)
+
+    def tools(self, row: Any) -> list[Link]:
+        return [day_link(row), *super().tools(row)]
+
     def get_urls(self) -> list[URLPattern]:
         view = self.admin_site.admin_view(require_POST(convert))
         return [path("convert/", view, name="convert-preset"), *super().get_urls()]
+
+
+def day_link(row: Any) -> Link:
+    url = reverse(f"simulator:{row._meta.model_name}", args=[row.pk])
+    return Link(_("Simulate a day"), url, "schedule")
 
 
 def convert(request: HttpRequest) -> JsonResponse:

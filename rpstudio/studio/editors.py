@@ -1,3 +1,5 @@
+from collections.abc import Iterable
+from itertools import islice
 from typing import Any
 
 from django.contrib import admin, messages
@@ -10,6 +12,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
+from rpstudio.problems import Problem
 from rpstudio.studio import revisions
 from rpstudio.studio.history import HistoryPages
 from rpstudio.studio.links import Link, exports_of
@@ -129,6 +132,12 @@ class CreationEditor(HistoryPages):
         revisions.discard_draft(self.own_row(request, object_id))
         messages.success(request, _("The draft is set aside. It is still in the history."))
         return redirect(self.url("change", object_id))
+
+
+def warn_of(request: HttpRequest, problems: Iterable[Problem]) -> None:
+    """After a save: the first few things that did not stop it."""
+    for problem in islice(problems, 5):
+        messages.warning(request, problem.message(gettext))
 
 
 def _share(row: Creation, chosen: Creation) -> None:

@@ -5,16 +5,20 @@ fields and rules. The copy has no owner, and none of the setting's injections.
 """
 
 from collections.abc import Iterable
+from datetime import timedelta
 from typing import Any
 from uuid import uuid5
 
 from django.db.models import F, Q, QuerySet
 from django.db.models.signals import pre_delete
 from django.dispatch import receiver
+from django.utils import timezone
 
 from characters.models import ChatGroup, Persona
 from chatsettings.core.documents import FIELDS, RULES
 from chatsettings.models import ChatSetting
+from rpstudio.celery import every
+from rpstudio.studio.models import Visibility
 from sessions.models import Session
 
 
@@ -53,5 +57,20 @@ def _freeze(setting: ChatSetting) -> str:
     kept = ("version", "name", FIELDS, RULES)
     document = {key: value for key, value in setting.document.items() if key in kept}
     pk = uuid5(setting.pk, str(setting.revision))
-    ChatSetting.objects.get_or_create(pk=pk, defaults={"document": document})
+    if not ChatSetting.objects.filter(pk=pk).update(updated_at=timezone.now()):
+        ChatSetting.objects.create(pk=pk, document=document)
     return str(pk)
+
+
+@every(24 * 3600)
+def drop_unused_copies() -> None:
+    lists = Session.objects.exclude(kept_rules=[]).values_list("kept_rules", flat=True)
+    needed = {pk for kept in lists.iterator() for pk in kept}
+    # A newer one may belong to a deletion that has not been committed yet.
+    yesterday = timezone.now() - timedelta(days=1)
+    copies = ChatSetting.objects.filter(
+        owner=None, visibility=Visibility.PRIVATE, updated_at__lt=yesterday
+    )
+    for pk in copies.filter(personamounts=None, groupmounts=None).values_list("pk", flat=True):
+        if str(pk) not in needed:
+            copies.filter(pk=pk).delete()

@@ -37,7 +37,7 @@ class Preset(Creation):
     def adopt(self, content: Content) -> None:
         self.is_implicit = False
         super().adopt(content)
-        self.personas.update(is_approved=False)
+        self.personas.update(is_approved=False, revision=models.F("revision") + 1)
 
 
 class Persona(Playable):

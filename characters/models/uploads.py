@@ -9,6 +9,7 @@ from django.db.models.fields.files import FieldFile
 
 from rpstudio.accounts.models import User
 from rpstudio.accounts.storage import charge_storage
+from rpstudio.studio.models import Content
 
 
 def picture_path(row: models.Model, filename: str) -> str:
@@ -29,6 +30,11 @@ class Upload(models.Model):
 
     def __str__(self) -> str:
         return str(self.image.name)
+
+
+def pictures_in(content: Content) -> set[str]:
+    named = [content.get("picture"), *(each["image"] for each in content.get("pictures", ()))]
+    return set(filter(None, named))
 
 
 def stored_as(name: str) -> str | None:

@@ -10,9 +10,10 @@ from django.utils.translation import gettext_lazy as _
 from characters.core.scenes import OPTIONS, Layer, merge, origins
 from characters.models import MemoryBlock, PersonaMount, Preset, SiteScene
 from characters.models.attachments import ATTACHMENTS
+from characters.models.uploads import pictures_in
 from characters.scene_form import SceneForm, worded
 from characters.studio.pickers import Picker, grouped
-from characters.studio.pictures import PictureField, pictures_in, require_uploaded
+from characters.studio.pictures import PictureField, require_uploaded
 from characters.studio.preset_form import PresetForm
 from characters.studio.prompts import Prompt, readable_book
 from chatsettings.core.prompts import Place, check_template

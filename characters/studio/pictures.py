@@ -19,7 +19,6 @@ from rpstudio.accounts.models import User
 from rpstudio.accounts.rates import throttle
 from rpstudio.accounts.storage import charge_storage, require_room
 from rpstudio.problems import Refused
-from rpstudio.studio.models import Content
 from rpstudio.studio.owned import creator
 
 
@@ -35,11 +34,6 @@ class PictureField(forms.CharField):
 
     def describe(self, value: str) -> str:
         return PurePath(value).stem[:8]
-
-
-def pictures_in(content: Content) -> set[str]:
-    named = [content.get("picture"), *(each["image"] for each in content.get("pictures", ()))]
-    return set(filter(None, named))
 
 
 def require_uploaded(user: User, names: Iterable[str]) -> None:

@@ -1,8 +1,9 @@
 """A form for one layer of a scene. It needs no script, so it suits any page."""
 
 from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
 from itertools import groupby
-from typing import Any, NamedTuple
+from typing import Any
 
 from django import forms
 from django.utils.translation import gettext
@@ -21,7 +22,8 @@ SOURCES = {
 SWITCH = {"true": _("On"), "false": _("Off")}
 
 
-class Row(NamedTuple):
+@dataclass(frozen=True)
+class Row:
     field: forms.BoundField
     #: What applies while the field is left empty, and where that comes from.
     inherited: str
@@ -29,7 +31,8 @@ class Row(NamedTuple):
     is_set: bool
 
 
-class Section(NamedTuple):
+@dataclass(frozen=True)
+class Section:
     title: str
     rows: list[Row]
 

@@ -16,6 +16,7 @@ from characters.studio.forms import GroupForm, PersonaForm, with_pickers
 from characters.studio.presets import day_link
 from characters.studio.prompts import preset_problems, readable_book
 from characters.studio.standing import standing_of
+from chatsettings.core.linter import lint_for_private_chats
 from chatsettings.studio.mounting import HOSTS
 from rpstudio.studio import revisions
 from rpstudio.studio.editors import CreationEditor, warn_of
@@ -124,6 +125,8 @@ class PersonaEditor(PlayableEditor):
         super().saved(request, row, content)
         book = readable_book(creator(request), content["settings"])
         warn_of(request, preset_problems(content["source"], book.fields))
+        for setting in book.settings:
+            warn_of(request, lint_for_private_chats(setting))
 
 
 @admin.register(ChatGroup, site=studio)

@@ -12,7 +12,7 @@ from rpstudio.studio import links
 from rpstudio.studio.live import check
 
 #: Parts of every admin site that look at any row at all, or that the account pages replace.
-_LEFT_OUT = {"view_on_site", "search", "password_change", "password_change_done"}
+_LEFT_OUT = {"view_on_site", "password_change", "password_change_done"}
 
 
 class StudioSite(UnfoldAdminSite):
@@ -46,14 +46,16 @@ class StudioSite(UnfoldAdminSite):
         return super().each_context(request) | {"shelves": self.shelves}
 
     def get_sidebar_list(self, request: HttpRequest) -> list[dict[str, Any]]:
+        pages = [shelf["link"] for shelf in self.shelves()]
+        above = [str(link.url) for link in pages if request.path.startswith(str(link.url))]
+
         def item(link: links.Link) -> dict[str, Any]:
-            here = link.url != "/" and request.path.startswith(str(link.url))
             shown = {"title": link.label, "link": link.url, "icon": link.icon}
-            return {**shown, "active": here, "has_permission": True}
+            return {**shown, "active": link.url == max(above, default=""), "has_permission": True}
 
         back = links.Link(_("Back to the chats"), "/", "forum")
         return [
-            {"items": [item(shelf["link"]) for shelf in self.shelves()]},
+            {"items": list(map(item, pages))},
             {"items": [item(back)], "separator": True},
         ]
 

@@ -79,7 +79,9 @@ def test_review_comes_before_listing_and_again_after_each_published_change(
 def test_staff_cannot_approve_text_that_they_have_not_seen(ming, site_owner, changed):
     persona = make_persona(ming, **PUBLIC)
     review = Editor(site_owner, persona, "admin")
-    revisions.save(persona if changed == "persona" else persona.preset, {"source": "X"}, publish=True)
+    revisions.save(
+        persona if changed == "persona" else persona.preset, {"source": "X"}, publish=True
+    )
     assert not review.press(verdict="approved")
 
 

@@ -52,7 +52,9 @@ def test_a_prompt_knows_the_fields_of_ones_own_settings_and_no_others(check, min
         field = {"id": name, "displayName": name, "type": "number", "defaultValue": "0"}
         return str(make_setting(owner, fields=[field]).pk)
 
-    words = check("prompt", "", settings=[setting(ming, "mine"), setting(stranger, "theirs")])["words"]
+    words = check("prompt", "", settings=[setting(ming, "mine"), setting(stranger, "theirs")])[
+        "words"
+    ]
     assert ("mine" in words, "theirs" in words) == (True, False)
 
 

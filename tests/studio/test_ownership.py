@@ -108,3 +108,8 @@ def test_lists_and_editors_cost_the_same_for_few_rows_as_for_many(ming):
         persona.memory_blocks.create(label=f"block{number}")
         make_persona(ming)
     assert queries() == few
+
+
+def test_staff_use_the_studio_like_anyone_else(site_owner):
+    Editor(site_owner, Persona).save(name="Mira")
+    assert "New persona" in signed_in(site_owner).get("/studio/").text

@@ -46,7 +46,11 @@ def test_two_tabs_are_caught_on_drafts_and_on_plain_rows(ming):
 
 def test_a_refused_save_keeps_everything_typed(ming):
     editor = Editor(ming, Persona)
-    typed = {"source__persona": "Long\nand careful.", "greetings": ["Hello"], "scene__mute": "false"}
+    typed = {
+        "source__persona": "Long\nand careful.",
+        "greetings": ["Hello"],
+        "scene__mute": "false",
+    }
     assert not editor.press(name="", **typed)
     assert editor["source-persona"] == "Long\nand careful."
     assert (editor.rows("greetings"), editor["scene-mute"]) == (["Hello"], "false")
@@ -88,7 +92,11 @@ class TestDrafts:
         persona = make_persona(ming, settings=[setting])
         assert not (setting.is_shared or persona.is_shared or persona.preset.is_shared)
         group = make_group(ming, persona, visibility="public")
-        assert (setting.is_shared, persona.is_shared, persona.preset.is_shared) == (False, True, True)
+        assert (setting.is_shared, persona.is_shared, persona.preset.is_shared) == (
+            False,
+            True,
+            True,
+        )
         group.mounts.create(setting=setting)
         assert not revisions.save(setting, {"name": "Renamed"})
 

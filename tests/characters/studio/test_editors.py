@@ -140,14 +140,19 @@ class TestSourceTab:
         self.switch(editor)
         editor.save(json=editor["json"].replace("The Inn", "The Mill"), json_is_newer="1")
         group = ChatGroup.objects.get()
-        assert (group.name, group.director_edits_state, group.castings.count()) == ("The Mill", True, 1)
+        assert (group.name, group.director_edits_state, group.castings.count()) == (
+            "The Mill",
+            True,
+            1,
+        )
 
 
 class TestScenes:
     def test_each_option_says_where_its_value_comes_from(self):
         beneath = {"site": {"maxBubbles": 3, "mute": False}, "persona": {"maxBubbles": 4}}
         form = SceneForm(layer={"mute": True}, beneath=beneath)
-        rows = {row.field.name: row[1:] for section in form.sections() for row in section.rows}
+        every = (row for section in form.sections() for row in section.rows)
+        rows = {row.field.name: (row.inherited, row.source, row.is_set) for row in every}
         assert rows["maxBubbles"] == ("4", "the persona", False)
         assert rows["mute"] == ("Off", "the site", True)
         assert rows["memory.budget"] == ("2000", "the default", False)

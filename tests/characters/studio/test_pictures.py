@@ -73,7 +73,9 @@ def test_uploads_count_towards_storage(ming):
 def test_a_picture_outlasts_a_refused_save_and_is_nobody_elses_to_use(ming, stranger):
     name = upload(ming, picture())["name"]
     for address in (name, "../secret-key"):
-        assert signed_in(stranger).get(reverse("studio:picture"), {"name": address}).status_code == 404
+        assert (
+            signed_in(stranger).get(reverse("studio:picture"), {"name": address}).status_code == 404
+        )
         assert not Editor(stranger, Persona).press(name="Thief", picture=address)
 
     editor = Editor(ming, Persona)
@@ -86,7 +88,9 @@ def test_a_picture_outlasts_a_refused_save_and_is_nobody_elses_to_use(ming, stra
 
 def test_a_new_picture_waits_in_the_draft_and_the_old_one_can_be_restored(ming):
     persona = make_persona(ming)
-    editor = Editor(ming, persona).save(picture=upload(ming, picture())["name"], visibility="public")
+    editor = Editor(ming, persona).save(
+        picture=upload(ming, picture())["name"], visibility="public"
+    )
     with_red = persona.history.first()
     editor.save(picture=upload(ming, picture("blue"))["name"])
     assert is_red(Persona.objects.get().avatar.name)
@@ -99,7 +103,9 @@ def test_a_new_picture_waits_in_the_draft_and_the_old_one_can_be_restored(ming):
 
 
 def test_stickers_can_be_renamed_and_swapped_and_copies_have_their_own_files(ming):
-    rows = [{"name": each, "image": upload(ming, picture(each))["name"]} for each in ("red", "blue")]
+    rows = [
+        {"name": each, "image": upload(ming, picture(each))["name"]} for each in ("red", "blue")
+    ]
     editor = Editor(ming, Persona).save(name="Mira", pictures=rows)
     red, blue = editor.rows("pictures")
     editor.save(pictures=[red | {"name": "blue"}, blue | {"name": "calm"}])

@@ -85,7 +85,10 @@ def test_an_edit_in_the_form_keeps_comments_and_unknown_keys(editor):
     for kept in ("# Written by hand.", "pitch: low", "colour: amber", "# drains by evening"):
         assert kept in saved()
     text = parse_preset(saved())
-    assert [(each.key, each.initial) for each in text.status] == [("energy", 50), ("temper", "calm")]
+    assert [(each.key, each.initial) for each in text.status] == [
+        ("energy", 50),
+        ("temper", "calm"),
+    ]
     assert (text.status[0].decay.to, f"{text.rhythm.night:%H:%M}") == (60, "22:30")
     assert (str(text.rhythm.busy[0]), text.nicks) == ("09:00-12:00", ("小林", "Lin"))
     assert (text.style, text.example) == ("Dry.", "“Mind the springs.”")

@@ -6,7 +6,7 @@ from ninja import File, Form, Router, Schema, Status, UploadedFile
 
 from characters.models import ChatGroup, Persona
 from rpstudio.accounts.auth import UserRequest
-from rpstudio.transfer.importing import Importer
+from rpstudio.transfer.imports.importer import Importer
 from rpstudio.transfer.models import Batch, Report
 
 router = Router(tags=["Import"])

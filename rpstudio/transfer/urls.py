@@ -1,13 +1,24 @@
 from django.urls import path
 
-from rpstudio.transfer import pages, pictures
+from rpstudio.transfer import pictures
+from rpstudio.transfer.exports import pages as exports
+from rpstudio.transfer.imports import pages as imports
 
 app_name = "transfer"
 urlpatterns = [
-    path("import/", pages.drop_zone, name="import"),
-    path("import/<uuid:batch_id>/", pages.report, name="report"),
-    path("import/<uuid:batch_id>/files/", pages.upload, name="upload"),
-    path("import/<uuid:batch_id>/progress/", pages.progress, name="progress"),
-    path("import/originals/<int:report_id>/", pages.original, name="original"),
+    path("import/", imports.drop_zone, name="import"),
+    path("import/<uuid:batch_id>/", imports.report, name="report"),
+    path("import/<uuid:batch_id>/files/", imports.upload, name="upload"),
+    path("import/<uuid:batch_id>/progress/", imports.progress, name="progress"),
+    path("import/originals/<int:report_id>/", imports.original, name="original"),
+    path("export/personas/<uuid:pk>.png", exports.persona, {"extension": "png"}, "persona-png"),
+    path(
+        "export/personas/<uuid:pk>.charx", exports.persona, {"extension": "charx"}, "persona-charx"
+    ),
+    path("export/presets/<uuid:pk>.md", exports.preset, name="preset"),
+    path("export/settings/<uuid:pk>.json", exports.setting, name="setting"),
+    path("export/chats/<uuid:pk>.jsonl", exports.chat, {"extension": "jsonl"}, "chat-file"),
+    path("export/chats/<uuid:pk>.html", exports.chat, {"extension": "html"}, "chat-page"),
+    path("export/account/", exports.account, name="account"),
     path("personas/<uuid:persona_id>/shown/<str:name>", pictures.picture, name="picture"),
 ]

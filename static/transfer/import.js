@@ -4,8 +4,9 @@ const form = document.getElementById("import");
 const find = (selector) => form.querySelector(selector);
 const bar = find("progress");
 const JSON_ONLY = { Accept: "application/json" };
-/** Chats and memory blocks go last, after the cards that they belong to. */
-const isLate = (file) => /\.(jsonl|md)$/i.test(file.name);
+/** Lorebooks go before the cards that name them, and cards before their chats. */
+const turns = Object.entries(JSON.parse(document.getElementById("turns").textContent));
+const turnOf = (file) => turns.findLast(([end]) => file.name.toLowerCase().endsWith(end))?.[1] ?? 1;
 
 /** Resolves to the batch's counts. `fetch` cannot tell how much of a body has been sent. */
 function send(file, onSent) {
@@ -29,7 +30,7 @@ function send(file, onSent) {
 
 async function importAll(chosen) {
   if (!chosen.length || !find("#working").hidden) return;
-  const files = [...chosen].sort((one, other) => isLate(one) - isLate(other));
+  const files = [...chosen].sort((one, other) => turnOf(one) - turnOf(other));
   find("#lost").replaceChildren();
   find("#working").hidden = false;
   find(".drop-zone").hidden = true;

@@ -1,6 +1,5 @@
 """A card's pictures, wherever its addresses say that they are."""
 
-import binascii
 from collections.abc import Callable
 
 from rpstudio.problems import gettext_noop as _
@@ -9,6 +8,7 @@ from rpstudio.transfer.core.cards import Card, Extensions
 from rpstudio.transfer.core.contents import Picture, short_name
 from rpstudio.transfer.core.foreign import Foreign
 from rpstudio.transfer.core.notes import Notes
+from rpstudio.transfer.core.text import from_base64
 
 #: The first is misspelt in the standard. The last is a PNG's own chunk, as RisuAI writes them.
 IN_THE_FILE = ("embeded://", "embedded://", "__asset:")
@@ -73,14 +73,6 @@ def pictures_of(assets: list[Asset], fetch: Fetch, notes: Notes) -> list[Picture
             else:
                 _note_unreadable(name, notes)
     return list(found.values())
-
-
-def from_base64(text: str | bytes) -> bytes | None:
-    try:
-        # Some writers leave the padding off, and more of it does no harm.
-        return binascii.a2b_base64((text.encode() if isinstance(text, str) else text) + b"==")
-    except binascii.Error:
-        return None
 
 
 def _load(asset: Asset, fetch: Fetch, notes: Notes) -> bytes | None:

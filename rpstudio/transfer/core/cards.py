@@ -24,6 +24,7 @@ from rpstudio.transfer.core.settings import gathered, is_empty
 #: The key among a card's extensions that holds the persona as it is here.
 OUR_EXTENSION = "rpstudio"
 NEW_EXAMPLE, EXAMPLE_HEADING = re.compile("<START>", re.IGNORECASE), "[Example conversation]"
+NOTE_TITLE = "Character's note"
 #: What SillyTavern writes in every card whose author has not chosen.
 USUAL_TALKATIVENESS = "0.5"
 
@@ -165,10 +166,10 @@ def _notes(extensions: Extensions, macros: Macros, statements: str) -> Iterator[
     note = DepthPrompt.read(extensions.depth_prompt, "extensions.depth_prompt", macros.notes)
     template, more = macros.template_and_statements(note.prompt.strip(), Place.INJECTION)
     if template or statements or more:
-        note_role(note.role, "depth_prompt", macros.notes)
+        note_role(note.role, NOTE_TITLE, macros.notes)
         changes = {"onUse": statements + more} if statements or more else {}
         always = {"depth": note.depth, "ignoreBudget": True, "excludeRecursion": True}
-        yield {"title": "depth_prompt", "template": template, **always, **changes}
+        yield {"title": NOTE_TITLE, "template": template, **always, **changes}
 
 
 def _about(card: Card) -> str:

@@ -4,14 +4,10 @@ import json
 import re
 from typing import Any
 
-from pydantic import ValidationError
-
 from characters.core.memory_blocks import parse_memory_block
 from characters.core.presets import parse_preset
-from characters.core.scenes import check_overrides
-from chatsettings.core.documents import parse_setting
 from chatsettings.core.schema import digest
-from chatsettings.core.shapes import problems_of, unstorable
+from chatsettings.core.shapes import unstorable
 from rpstudio.problems import Problem, Refused, refuse_errors
 from rpstudio.problems import gettext_noop as _
 from rpstudio.transfer.core import png
@@ -20,7 +16,6 @@ from rpstudio.transfer.core.assets import (
     Fetch,
     assets_of,
     avatar_of,
-    from_base64,
     icon_of,
     pictures_of,
 )
@@ -32,10 +27,11 @@ from rpstudio.transfer.core.cards import (
     define,
     extensions_of,
 )
-from rpstudio.transfer.core.contents import Character, Definition, Playable, short_name
+from rpstudio.transfer.core.contents import Character, Definition, short_name
 from rpstudio.transfer.core.foreign import Json
+from rpstudio.transfer.core.ours import check, strictly
 from rpstudio.transfer.core.reading import Reading
-from rpstudio.transfer.core.text import decode, load_json
+from rpstudio.transfer.core.text import decode, from_base64, load_json
 
 ASSET_CHUNK = "chara-ext-asset_:"
 EMBEDDED = re.compile(r"embedd?ed://[^\s\"'()<>\\]+")
@@ -71,12 +67,14 @@ def read_card(
     assets = assets_of(card, extensions, reading.notes)
     icon = icon_of(assets)
     reading.original = _without_ours(data)
+    ours = _as_it_was(reading, card, extensions)
+    if ours and not extensions.rpstudio.get("has_avatar"):
+        ground = None
     return Character(
-        _as_it_was(reading, card, extensions)
-        or _naming_pictures(define(reading, card, extensions), assets),
+        ours or _naming_pictures(define(reading, card, extensions), assets),
         avatar_of(icon, ground, fetch, reading.notes),
         pictures_of([asset for asset in assets if asset is not icon], fetch, reading.notes),
-        "" if card.character_book else extensions.world,
+        "" if ours or card.character_book else extensions.world,
     )
 
 
@@ -93,19 +91,10 @@ def fingerprint(card: Card, extensions: Extensions) -> str:
     return digest(*(text.strip() for text in texts), size=12)
 
 
-def checked(reading: Reading, playable: Playable) -> None:
-    """Anyone can write a file that claims to be ours, so it is checked as the editors would."""
-    check_overrides(playable.scene)
-    for document in playable.settings:
-        parse_setting(document)
-        reading.count(document)
-
-
 def _values(records: object, *keys: str) -> list[str]:
-    listed = records.values() if isinstance(records, dict) else records
-    if not isinstance(records, dict | list):
-        return []
-    return sorted(str([r.get(key) or None for key in keys]) for r in listed if isinstance(r, dict))  # type: ignore[attr-defined]
+    records = list(records.values()) if isinstance(records, dict) else records
+    listed = [one for one in records if isinstance(one, dict)] if isinstance(records, list) else []
+    return sorted(str([record.get(key) or None for key in keys]) for record in listed)
 
 
 def _as_it_was(reading: Reading, card: Card, extensions: Extensions) -> Definition | None:
@@ -118,12 +107,8 @@ def _as_it_was(reading: Reading, card: Card, extensions: Extensions) -> Definiti
         )
         reading.notes.left_out("edited-elsewhere", wording)
         return None
-    try:
-        definition = Definition.model_validate(ours.get("persona"))
-    except ValidationError as error:
-        path = f"extensions.{OUR_EXTENSION}.persona"
-        raise Refused(*(problem.under(path) for problem in problems_of(error))) from None
-    checked(reading, definition)
+    definition = strictly(Definition, ours.get("persona"), f"extensions.{OUR_EXTENSION}.persona")
+    check(reading, definition)
     parse_preset(definition.preset)
     for block in definition.memory_blocks:
         parse_memory_block(block.as_markdown())

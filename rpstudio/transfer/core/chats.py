@@ -4,18 +4,22 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
+from typing import Annotated, Any
+
+from pydantic import Field
 
 from characters.core.scenes import check_overrides
+from chatsettings.core.documents import parse_setting
 from chatsettings.core.patterns.matching import fill_names
 from chatsettings.core.schema import Source
 from rpstudio.problems import Problem, Refused
 from rpstudio.problems import gettext_noop as _
 from rpstudio.transfer.core import limits
-from rpstudio.transfer.core.contents import Said, Transcript, short_name
+from rpstudio.transfer.core.contents import Attached, Outcome, Said, Transcript, short_name
 from rpstudio.transfer.core.dates import moment
 from rpstudio.transfer.core.foreign import Foreign, Json, Text
 from rpstudio.transfer.core.notes import LEFT_OUT, Notes
+from rpstudio.transfer.core.ours import strictly
 from rpstudio.transfer.core.reading import Reading
 from rpstudio.transfer.core.text import load_json, require_few_parts
 from rpstudio.transfer.core.variables import field_id
@@ -27,16 +31,19 @@ ATTACHED = ("image", "file", "files", "media")
 LINE = re.compile(r"^[^\S\n]*(\S.*)", re.MULTILINE)
 
 
-class Ours(Foreign):
+class OurMetadata(Foreign):
     title: str = ""
     scene: Json = {}
     state: Json = {}
     cards: dict[str, str] = {}
     group: str = ""
+    is_bundled: bool = False
+    settings: Annotated[list[Json], Field(max_length=100)] = []
+    profile: str = ""
 
 
 class Metadata(Foreign):
-    note_prompt: Text = ""
+    note_prompt: Annotated[Text, Field(max_length=10_000)] = ""
     variables: Json = {}
     rpstudio: Json = {}
 
@@ -61,6 +68,9 @@ class Line(Foreign):
     @property
     def details(self) -> Json:
         return self.extra if isinstance(self.extra, dict) else {}
+
+    def listed(self, key: str) -> list[Any]:
+        return found if isinstance(found := self.details.get(key), list) else []
 
     @property
     def source(self) -> Source:
@@ -119,11 +129,13 @@ def read_chat(reading: Reading, lines: Iterable[tuple[int, Any]]) -> Transcript:
     named = "" if header.character_name == NO_NAME else short_name(header.character_name)
     title, reading.name = reading.name, named or short_name(", ".join(cards)) or reading.name
     reading.counts["messages"] = len(messages)
-    if messages:
-        messages[0] = _with_names(messages[0], messages, header)
 
     metadata = Metadata.read(header.chat_metadata, "chat_metadata", notes)
-    ours = Ours.read(metadata.rpstudio, "chat_metadata.rpstudio", notes)
+    ours = OurMetadata.read(metadata.rpstudio, "chat_metadata.rpstudio", notes)
+    if messages and not metadata.rpstudio:
+        messages[0] = _with_names(messages[0], messages, header)
+    for document in ours.settings:
+        parse_setting(document)
     return Transcript(
         messages,
         title=short_name(ours.title) or title,
@@ -132,6 +144,10 @@ def read_chat(reading: Reading, lines: Iterable[tuple[int, Any]]) -> Transcript:
         scene=_scene(ours.scene, notes),
         cards=(cards or ({named: ""} if named else {})) | ours.cards,
         group=ours.group,
+        user_name=short_name(header.user_name),
+        is_bundled=ours.is_bundled,
+        settings=ours.settings,
+        profile=ours.profile,
     )
 
 
@@ -156,6 +172,8 @@ def _said(line: Line, header: Header, number: int, notes: Notes) -> Said:
             "reasoning", _("The model's reasoning is left out, on lines %(names)s."), number
         )
     kept = [index for index, swipe in enumerate(swipes) if swipe.strip() or index == chosen]
+    attached, outcomes = line.listed("attachments"), line.listed("outcomes")
+    outcomes = outcomes if len(outcomes) == len(swipes) else []
     return Said(
         line.source,
         short_name(line.name or (header.user_name if line.is_user else header.character_name)),
@@ -164,6 +182,8 @@ def _said(line: Line, header: Header, number: int, notes: Notes) -> Said:
         moment(line.send_date),
         hidden_from_model=line.is_system,
         pinned=bool(line.details.get("pinned")),
+        outcomes=tuple(strictly(Outcome, outcomes[i], f"[{number}]") for i in kept if outcomes),
+        attachments=tuple(strictly(Attached, one, f"[{number}]") for one in attached),
     )
 
 

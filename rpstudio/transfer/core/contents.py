@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import ConfigDict, Field
 
 from characters.core.memory_blocks import MemoryBlock
 from chatsettings.core.documents import Document
@@ -22,7 +22,13 @@ class Picture:
     is_sticker: bool = False
 
 
-class Playable(Part):
+class Ours(Part):
+    """A part of a format of our own. Files use camel case, and code the fields' own names."""
+
+    model_config = ConfigDict(validate_by_name=True, extra="ignore")
+
+
+class Playable(Ours):
     name: Name
     tagline: Annotated[str, Field(max_length=200)] = ""
     about: str = ""
@@ -51,6 +57,51 @@ class Character:
     world: str = ""
 
 
+class CastMember(Ours):
+    name: str
+    #: The name of its card's file, without the extension.
+    file: str = ""
+
+
+class GroupDefinition(Playable):
+    speaker_mode: Literal["director", "free", "manual"] = "free"
+    opening: str = ""
+    prompt: str = ""
+    director_prompt: str = ""
+    director_edits_state: bool = False
+    cast: Annotated[list[CastMember], Field(max_length=limits.SPEAKERS)] = []
+    #: In base64.
+    avatar: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Group:
+    definition: GroupDefinition
+    avatar: Picture | None
+
+
+class Role(Ours):
+    name: Annotated[Filled, Field(max_length=60)]
+    description: Annotated[str, Field(max_length=10_000)] = ""
+    is_default: bool = False
+
+
+class PresetSource(Ours):
+    name: Name
+    source: str = ""
+
+
+class Account(Ours):
+    """What a person has that is no file of its own."""
+
+    identities: Annotated[list[Role], Field(max_length=limits.ACCOUNT_ROWS)] = []
+    #: By the names of a sampling profile's fields.
+    profiles: Annotated[list[dict[str, Any]], Field(max_length=limits.ACCOUNT_ROWS)] = []
+    presets: Annotated[list[PresetSource], Field(max_length=limits.ACCOUNT_ROWS)] = []
+    #: The settings that they use in all their private chats.
+    settings: Annotated[list[Document], Field(max_length=100)] = []
+
+
 @dataclass(frozen=True, slots=True)
 class Setting:
     document: Document
@@ -61,6 +112,19 @@ class Profile:
     #: By the names of a sampling profile's fields.
     values: dict[str, Any]
     setting: Document | None = None
+
+
+class Attached(Ours):
+    name: Name
+    #: In base64.
+    data: str
+
+
+class Outcome(Ours):
+    """What the rules made of a message when it was written, so that they need not run again."""
+
+    changes: dict[str, Any] = {}
+    random: Annotated[float, Field(ge=0, lt=1)] | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,6 +138,9 @@ class Said:
     sent_at: datetime | None = None
     hidden_from_model: bool = False
     pinned: bool = False
+    #: One for each variant, or none at all.
+    outcomes: tuple[Outcome, ...] = ()
+    attachments: tuple[Attached, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,9 +154,15 @@ class Transcript:
     cards: dict[str, str] = field(default_factory=dict)
     #: The same for its group.
     group: str = ""
+    user_name: str = ""
+    #: It is part of an account, so a card that is not beside it was somebody else's.
+    is_bundled: bool = False
+    #: The person's own settings for this chat.
+    settings: list[Document] = field(default_factory=list)
+    profile: str = ""
 
 
-Content = Character | Setting | Profile | Transcript | MemoryBlock
+Content = Character | Setting | Profile | Transcript | MemoryBlock | Group | Account
 
 
 def short_name(text: str) -> str:

@@ -13,7 +13,7 @@ from chatsettings.core.documents import LISTS, TELLTALES
 from chatsettings.core.shapes import OPENING_FENCE, unstorable
 from rpstudio.problems import Problem, Refused, refuse_errors
 from rpstudio.problems import gettext_noop as _
-from rpstudio.transfer.core import archives, chats, limits, png, presets, settings
+from rpstudio.transfer.core import archives, chats, limits, ours, png, presets, settings
 from rpstudio.transfer.core.archives import Archive
 from rpstudio.transfer.core.cards import is_card
 from rpstudio.transfer.core.characters import read_card, read_png
@@ -29,8 +29,8 @@ FRONTMATTER = re.compile(r"\s*+---+[ \t]*\n(.*?)^---", re.DOTALL | re.MULTILINE)
 TOP_KEY = re.compile(r"""^["']?(\w+)["']? *[:：]""", re.MULTILINE)
 #: A prompt with no frontmatter is prose like any other, and only its name says what it is.
 MARKDOWN = (".md", ".markdown")
-#: Whatever belongs to a persona or a group comes after it.
-LATE = (".jsonl", ".md")
+#: Lorebooks come before the cards that name them, and cards before their groups and chats.
+TURNS = {".json": 0, ".md": 2, ours.GROUP_SUFFIX: 3, ".jsonl": 4}
 RISU_MODULE = "module.risum"
 
 
@@ -52,8 +52,13 @@ def files_in(file: IO[bytes]) -> list[File] | None:
         return None
     if not archive.files:
         raise unrecognised()
-    paths = sorted(archive.files, key=lambda path: path.lower().endswith(LATE))
+    paths = sorted(archive.files, key=turn_of)
     return [File(path, partial(archive.read, path)) for path in paths]
+
+
+def turn_of(path: str) -> int:
+    """Sorts files before any is read, so by their names."""
+    return max((turn for end, turn in TURNS.items() if path.lower().endswith(end)), default=1)
 
 
 def whole(name: str, file: IO[bytes]) -> File:
@@ -141,6 +146,8 @@ def _read_json(reading: Reading, text: str, data: Any) -> Content:
 
 JSON_READERS: dict[Kind, Callable[[Reading, Any], Content]] = {
     "card": read_card,
+    "group": ours.read_group,
+    "account": ours.read_account,
     "lorebook": settings.read_lorebook,
     "regex": settings.read_scripts,
     "completion-preset": read_completion_preset,
@@ -152,6 +159,8 @@ def _kinds(data: Any) -> Iterator[Kind]:
     first = data[0] if isinstance(data, list) and data else data
     if not isinstance(first, dict):
         return
+    if first is data and (kind := ours.SPECS.get(str(data.get("spec")))):
+        yield kind
     if first.keys() & {"findRegex", "scriptName"}:
         yield "regex"
     if chats.is_chat_line(first):

@@ -17,7 +17,6 @@ Kind = Literal[
     "memory-block",
     "group",
     "account",
-    "archive",
 ]
 COUNTED = ("greetings", "fields", "rules", "injections", "messages")
 

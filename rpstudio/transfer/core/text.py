@@ -1,5 +1,6 @@
 """From bytes to text, and from text to JSON or YAML values."""
 
+import binascii
 import json
 import math
 import re
@@ -42,13 +43,23 @@ def unrecognised() -> Refused:
 
 def decode(data: bytes, notes: Notes) -> str:
     # Cards hold HTML, whose own `charset=` says nothing about the file around it.
-    found = from_bytes(data, cp_isolation=ENCODINGS, preemptive_behaviour=False).best()
+    fits = from_bytes(data, cp_isolation=ENCODINGS, preemptive_behaviour=False, threshold=100)
+    # Likeliest first, except that valid UTF-8 is no accident, however odd its characters are.
+    found = min(fits, key=lambda fit: fit.encoding != "utf_8", default=None)
     if found is None or "\0" in (text := str(found)):
         raise unrecognised()
-    if not found.encoding.startswith("utf"):
+    if not found.encoding.startswith(("utf", "ascii")):
         wording = _("The file was read as %(names)s. If its text looks wrong, save it as UTF-8.")
         notes.approximated("encoding", wording, found.encoding.upper())
     return plain_lines(text.removeprefix("\ufeff"))
+
+
+def from_base64(text: str | bytes) -> bytes | None:
+    try:
+        # Some writers leave the padding off, and more of it does no harm.
+        return binascii.a2b_base64((text.encode() if isinstance(text, str) else text) + b"==")
+    except binascii.Error:
+        return None
 
 
 def plain_lines(text: str) -> str:

@@ -7,7 +7,7 @@ from django import forms
 from django.contrib.auth.decorators import login_required
 from django.core.paginator import Paginator
 from django.db.models import Count, Min, Q
-from django.http import FileResponse, HttpResponse, JsonResponse
+from django.http import HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext, gettext_lazy
 from django.views.decorators.http import require_POST
@@ -17,9 +17,9 @@ from rpstudio.accounts.auth import UserRequest
 from rpstudio.accounts.models import User
 from rpstudio.problems import Refused
 from rpstudio.transfer.core import limits
-from rpstudio.transfer.core.files import LATE
-from rpstudio.transfer.downloads import json_download
-from rpstudio.transfer.importing import Importer
+from rpstudio.transfer.core.files import TURNS, turn_of
+from rpstudio.transfer.exports.downloads import json_download
+from rpstudio.transfer.imports.importer import Importer
 from rpstudio.transfer.models import Batch, Report
 
 PAGE_SIZE = 50
@@ -57,6 +57,7 @@ def drop_zone(request: UserRequest) -> HttpResponse:
         "form": TargetForm(request.user, request.GET or None),
         "batch_id": uuid4(),
         "earlier": earlier.filter(files__gt=0).order_by("-created_at")[:10],
+        "turns": TURNS,
         "most_bytes": limits.ARCHIVE_BYTES,
     }
     return render(request, "transfer/import.html", context)
@@ -73,7 +74,7 @@ def upload(request: UserRequest, batch_id: UUID) -> HttpResponse:
     importer = Importer(batch, form.cleaned_data["persona"])
     files = request.FILES.getlist("files")
     try:
-        for file in sorted(files, key=lambda file: str(file.name).lower().endswith(LATE)):
+        for file in sorted(files, key=lambda file: turn_of(str(file.name))):
             importer.take(str(file.name), file)
     except Refused as refusal:
         return _refusal(refusal.problems[0].message(gettext))
@@ -110,7 +111,7 @@ def report(request: UserRequest, batch_id: UUID) -> HttpResponse:
 
 
 @login_required
-def original(request: UserRequest, report_id: int) -> FileResponse:
+def original(request: UserRequest, report_id: int) -> HttpResponse:
     kept = Report.objects.filter(batch__owner=request.user, original__isnull=False)
     found = get_object_or_404(kept, pk=report_id)
     return json_download(found.original, found.name)

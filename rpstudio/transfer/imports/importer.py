@@ -1,6 +1,5 @@
 """The one way in for files: the page, the API and a ZIP's members all come through here."""
 
-import json
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
@@ -17,14 +16,15 @@ from characters.models import ChatGroup, Persona
 from chatsettings.models import ChatSetting
 from rpstudio.accounts.rates import throttle
 from rpstudio.accounts.storage import charge_storage
-from rpstudio.llm.models import SamplingProfile
 from rpstudio.problems import Problem, Refused
-from rpstudio.transfer import creations
-from rpstudio.transfer.casting import Shelf, cast_of
-from rpstudio.transfer.chats import create_chat
-from rpstudio.transfer.core.contents import Character, Profile, Setting, Transcript
-from rpstudio.transfer.core.files import File, files_in, read_file, stem_of, whole
+from rpstudio.transfer.core.contents import Account, Character, Group, Profile, Setting, Transcript
+from rpstudio.transfer.core.files import File, files_in, read_file, whole
 from rpstudio.transfer.core.reading import Reading
+from rpstudio.transfer.core.text import json_bytes
+from rpstudio.transfer.imports.accounts import checked_profile, restore_account
+from rpstudio.transfer.imports.casting import Shelf, cast_of_chat, cast_of_group
+from rpstudio.transfer.imports.chats import ChatImport
+from rpstudio.transfer.imports.creations import Workshop, add_memory_block, mount
 from rpstudio.transfer.models import Batch, Report
 from sessions.ledger.writing import storable
 
@@ -44,7 +44,7 @@ class Importer:
 
     def __post_init__(self) -> None:
         self.owner = self.batch.owner
-        self.shelf = Shelf(self.batch)
+        self.shelf, self.workshop = Shelf(self.batch), Workshop(self.owner)
 
     def take(self, name: str, upload: IO[bytes]) -> list[Report]:
         """A report for the file, or for each file in it. No file's fault stops another."""
@@ -71,83 +71,79 @@ class Importer:
             self._advance(1)
 
     def _keep(self, file: File, reading: Reading) -> Report:
-        content, target = reading.content, None
-        if isinstance(content, Transcript | MemoryBlock | Setting):
-            target = self.target
-        digest = sha256(file.load() + str(target.pk if target else "").encode()).hexdigest()
-        same = Report.objects.filter(batch__owner=self.owner, digest=digest).defer("original")
-        if earlier := same.last():
-            is_untouched = earlier.is_untouched
-            reading.notes.remark("import.duplicate", SAME_AGAIN if is_untouched else CHANGED_SINCE)
-            if is_untouched:
-                made = {name: getattr(earlier, name) for name in Report.MADE}
-                return self._report(file.path, reading, **made)
+        content = reading.content
+        target = self.target if isinstance(content, Transcript | Setting) else None
+        digest = sha256(file.load() + str(target and target.pk).encode()).hexdigest()
+        if made := self._made_before(digest, reading):
+            return self._report(file.path, reading, **made)
         if isinstance(content, Transcript):
-            return self._report(
-                file.path, reading, digest=digest, **self._chat(file, reading, content)
-            )
+            # A long chat is stored in several transactions, so that nobody waits for all of it.
+            cast = cast_of_chat(content, target, self.shelf, file.path, reading.notes)
+            session = ChatImport(self.workshop, content, reading.notes).store(cast, self._advance)
+            return self._report(file.path, reading, digest=digest, session=session)
         with transaction.atomic():
-            if isinstance(content, MemoryBlock):
-                return self._report(file.path, reading, **self._memory_block(content))
             made = self._create(reading)
-            report = self._report(
-                file.path, reading, digest=digest, original=reading.original, **made
-            )
-            if reading.original:
-                size = len(json.dumps(reading.original, ensure_ascii=False).encode())
-                charge_storage(self.owner, report, size)
+            if isinstance(content, MemoryBlock | Account):
+                return self._report(file.path, reading, **made)
+            original = reading.original
+            report = self._report(file.path, reading, digest=digest, original=original, **made)
+            charge_storage(self.owner, report, len(json_bytes(original)))
             return report
 
+    def _made_before(self, digest: str, reading: Reading) -> Made | None:
+        same = Report.objects.filter(batch__owner=self.owner, digest=digest).defer("original")
+        if not (earlier := same.last()):
+            return None
+        if not earlier.is_untouched:
+            reading.notes.remark("import.duplicate", CHANGED_SINCE)
+            return None
+        reading.notes.remark("import.duplicate", SAME_AGAIN)
+        if earlier.chat_setting:
+            self.workshop.remember(earlier.chat_setting)
+        return {name: getattr(earlier, name) for name in Report.MADE}
+
     def _create(self, reading: Reading) -> Made:
+        workshop = self.workshop
         match reading.content:
             case Character() as character:
-                return self._persona(reading, character)
+                persona = workshop.persona(character)
+                self._mount_world(persona, character.world, reading)
+                return {"persona": persona}
             case Setting(document):
-                setting = creations.create_setting(self.owner, document)
-                self._offer(setting)
+                setting = workshop.setting(document)
+                if self.target and self.target.owner_id == self.owner.pk:
+                    mount(self.target, [setting])
                 return {"chat_setting": setting}
             case Profile(values, document):
-                return {
-                    "profile": SamplingProfile.objects.create(owner=self.owner, **values),
-                    "chat_setting": document and creations.create_setting(self.owner, document),
-                }
-        raise AssertionError(reading.kind)
+                (profile := checked_profile(self.owner, values)).save()
+                return {"profile": profile, "chat_setting": document and workshop.setting(document)}
+            case Group(definition) as group:
+                cast = cast_of_group(definition, self.shelf, reading.notes)
+                return {"group": workshop.group(group, cast)}
+            case MemoryBlock() as block:
+                add_memory_block(persona := self._own_persona(), block)
+                return {"persona": persona}
+            case Account() as account:
+                restore_account(workshop, account)
+        return {}
 
-    def _persona(self, reading: Reading, character: Character) -> Made:
-        documents = character.definition.settings
-        settings = [creations.create_setting(self.owner, document) for document in documents]
-        persona = creations.create_persona(self.owner, character)
-        if character.world:
-            own = ChatSetting.objects.owned_by(self.owner).order_by("created_at")
-            if world := own.filter(name=character.world).defer("document").last():
-                settings.append(world)
-            else:
-                wording = gettext_noop(
-                    "The card uses a lorebook that is not in it: %(names)s. Import that file for "
-                    "this persona."
-                )
-                reading.notes.left_out("world", wording, character.world)
-        for setting in settings:
-            creations.mount(persona, setting)
-        return {"persona": persona}
+    def _mount_world(self, persona: Persona, name: str, reading: Reading) -> None:
+        own = ChatSetting.objects.owned_by(self.owner).defer("document").order_by("created_at")
+        if name and (world := own.filter(name=name).last()):
+            mount(persona, [world])
+        elif name:
+            wording = gettext_noop(
+                "The card uses a lorebook that is not in it: %(names)s. Import that file for "
+                "this persona."
+            )
+            reading.notes.left_out("world", wording, name)
 
-    def _offer(self, setting: ChatSetting) -> None:
-        if self.target and self.target.owner_id == self.owner.pk:
-            creations.mount(self.target, setting)
-
-    def _memory_block(self, block: MemoryBlock) -> Made:
+    def _own_persona(self) -> Persona:
         persona = self.target or self.shelf.only_persona()
         if not (isinstance(persona, Persona) and persona.owner_id == self.owner.pk):
             wording = gettext_noop("Choose which of your own personas this memory block is for.")
             raise Refused(Problem("import.no-persona", wording, path="persona_id"))
-        creations.add_memory_block(persona, block)
-        return {"persona": persona}
-
-    def _chat(self, file: File, reading: Reading, transcript: Transcript) -> Made:
-        folder = stem_of(file.path.rpartition("/")[0] + ".")
-        subject, speakers = cast_of(transcript, self.target, self.shelf, folder, reading.notes)
-        notes, progress = reading.notes, self._advance
-        return {"session": create_chat(self.owner, subject, speakers, transcript, notes, progress)}
+        return persona
 
     def _report(self, path: str, reading: Reading, **fields: object) -> Report:
         report = self.batch.reports.create(
@@ -159,7 +155,6 @@ class Importer:
             is_refused=bool(reading.refusal),
             **fields,
         )
-        self.shelf.add(report)
         # A batch holds every report until it ends, and must not hold every file with them.
         report.original = None
         return report

@@ -1,0 +1,199 @@
+"""Stores a transcript as a chat. No model is asked, and no rule's statement runs."""
+
+from collections.abc import Callable, Iterator, Mapping
+from datetime import UTC, datetime
+from itertools import islice
+
+from django.core.exceptions import PermissionDenied
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import transaction
+from django.utils.translation import gettext_noop
+
+from chatsettings.core.state import Effect, State
+from rpstudio.accounts.models import Identity
+from rpstudio.accounts.storage import charge_storage
+from rpstudio.problems import Refused
+from rpstudio.transfer.core.contents import Said, Transcript
+from rpstudio.transfer.core.notes import LEFT_OUT, Notes
+from rpstudio.transfer.core.text import file_name, from_base64
+from rpstudio.transfer.imports.casting import Cast, note_absent
+from rpstudio.transfer.imports.creations import Workshop
+from sessions.access import Visit
+from sessions.attachments import sending, uploading
+from sessions.ledger.writing import append, new_message
+from sessions.models import Entry, Seat, Session
+from sessions.options import change_scene
+from sessions.recall.tasks import index_later
+from sessions.starting import seat_everyone
+
+#: Entries stored in one transaction. On SQLite everyone else waits for that long.
+CHUNK = 1_000
+#: What a row takes in the database beside its text.
+ROW_BYTES = 200
+EARLIEST = datetime(1971, 1, 1, tzinfo=UTC)
+#: What SillyTavern calls a person who has not chosen a name.
+ANYBODY = ("", "User", "You", "unused")
+
+
+class ChatImport:
+    def __init__(self, workshop: Workshop, transcript: Transcript, notes: Notes) -> None:
+        self.workshop, self.transcript, self.notes = workshop, transcript, notes
+        self.user = workshop.owner
+        self.state = State()
+
+    def store(self, cast: Cast, report_progress: Callable[[float], None]) -> Session:
+        texts = [text for said in self.transcript.messages for text in said.variants]
+        with transaction.atomic():
+            self.chat = self._open(cast, len(texts))
+            size = sum(len(text.encode()) + ROW_BYTES for text in texts)
+            charge_storage(self.user, self.chat.session, size)
+            entries = self._entries(self._seats(cast))
+        try:
+            while chunk := list(islice(entries, CHUNK)):
+                for entry in Entry.objects.bulk_create(chunk):
+                    sending.hold(entry)
+                report_progress(chunk[-1].seq / (len(texts) + 1))
+            self._finish()
+        except BaseException:
+            self.chat.session.delete()
+            raise
+        return self.chat.session
+
+    def _open(self, cast: Cast, entries: int) -> Visit:
+        if cast.subject:
+            chat = seat_everyone(self.user, cast.subject)
+        else:
+            chat = Visit(Session.objects.create(host=self.user), self.user)
+            chat.session.members.create(user=self.user)
+        session, transcript = chat.session, self.transcript
+        # The positions are taken now, so that whatever is said meanwhile comes after them.
+        session.last_seq = entries
+        session.title = transcript.title or session.title
+        session.note = transcript.note
+        session.profile = self.user.sampling_profiles.filter(name=transcript.profile).first()
+        session.save()
+        for position, document in enumerate(transcript.settings):
+            setting = self.workshop.setting(document)
+            session.mounts.create(user=self.user, setting=setting, position=position)
+        return chat
+
+    def _seats(self, cast: Cast) -> dict[str, Seat]:
+        """A speaker with no persona gets a seat that is empty."""
+        seated, seats = {seat.persona: seat for seat in self.chat.seats}, {}
+        for name in self.transcript.cards:
+            if name in cast.speakers and cast.speakers[name] in seated:
+                seats[name] = seated[cast.speakers[name]]
+            else:
+                note_absent(name, self.notes)
+                seats[name] = self.chat.session.seats.create(name=name, has_left=True)
+        self.chat.forget()
+        return seats
+
+    def _entries(self, seats: Mapping[str, Seat]) -> Iterator[Entry]:
+        messages, seq = self.transcript.messages, 0
+        moment = next(filter(None, map(self._dated, messages)), self.chat.now)
+        for said in messages:
+            moment, before = self._dated(said) or moment, self.state
+            seat = seats[said.sender] if said.source == "character" else None
+            slot = seq + 1 if seat or len(said.variants) > 1 else None
+            for index, text in enumerate(said.variants):
+                seq += 1
+                entry = new_message(
+                    self.user,
+                    session_id=self.chat.session.pk,
+                    seq=seq,
+                    revision=1,
+                    created_at=moment,
+                    source=said.source,
+                    sender=said.sender or (seat.name if seat else ""),
+                    author_id=self.user.pk if said.source == "user" else None,
+                    seat_id=seat.pk if seat else None,
+                    text=text,
+                    slot=slot,
+                    variant=slot and seq,
+                    active=index == said.chosen,
+                    hidden_from_model=said.hidden_from_model,
+                    pinned=said.pinned and index == said.chosen,
+                )
+                self._restore_outcome(entry, said, index, before)
+                self._attach(entry, said)
+                yield entry
+
+    def _dated(self, said: Said) -> datetime | None:
+        """A time with no zone was written by the person's own clock."""
+        moment = said.sent_at
+        if moment is None or not EARLIEST.year <= moment.year <= self.chat.now.year + 1:
+            return None
+        return moment if moment.tzinfo else moment.replace(tzinfo=self.user.zone)
+
+    def _restore_outcome(self, entry: Entry, said: Said, index: int, before: State) -> None:
+        after = before
+        if said.outcomes:
+            outcome = said.outcomes[index]
+            effect = self._effect(outcome.changes, before)
+            entry.effect, after = effect.as_json(), before.after(effect)
+            entry.random = entry.random if outcome.random is None else outcome.random
+        entry.state_after = after.as_json()
+        if entry.active:
+            self.state = after
+
+    def _attach(self, entry: Entry, said: Said) -> None:
+        ids = []
+        for one in said.attachments[: sending.MOST] if entry.active else ():
+            try:
+                file = SimpleUploadedFile(file_name(one.name), from_base64(one.data))
+                ids.append(uploading.upload(self.user, file).pk)
+            except Refused as refusal:
+                self.notes.warn(refusal.problems, LEFT_OUT)
+        if ids:
+            sending.carry(entry, sending.uploads_of(self.user, ids))
+
+    def _effect(self, values: Mapping[str, object], state: State) -> Effect:
+        """A file can say anything, so it sets only the fields that the person could read."""
+        book, changes = self.chat.book, {}
+        for name, value in values.items():
+            field = book.fields.get(name)
+            if not (field and (field.visibility == "visible" or self.chat.shows_traces)):
+                wording = gettext_noop("No state field of this chat takes these values: %(names)s.")
+                self.notes.left_out("state", wording, name)
+            elif (fitted := field.fit_or(value, field.default)) != state.values.get(
+                name, field.default
+            ):
+                changes[name] = fitted
+        # Whatever `when` had to say about these changes was said at the time.
+        return book.changing(changes) + Effect(used=frozenset(changes))
+
+    def _finish(self) -> None:
+        chat = self.chat
+        with chat.changing():
+            session = chat.session
+            session.state = self.state.as_json()
+            if newest := session.entries.messages().order_by("-seq").first():
+                session.last_message_seq = newest.seq
+                session.last_message_at = min(newest.created_at, chat.now)
+            if effect := self._effect(self.transcript.state, self.state):
+                append(chat, Entry(kind=Entry.Kind.EDIT, author=self.user), effect)
+            self._play_the_same_part()
+            try:
+                change_scene(chat, self.transcript.scene)
+            except (Refused, PermissionDenied):
+                wording = gettext_noop("The chat's own behaviour options cannot be used here.")
+                self.notes.left_out("scene", wording)
+        chat.mark_read()
+        index_later(chat.session.pk)
+
+    def _play_the_same_part(self) -> None:
+        """The story goes on with the name that it knows the person by."""
+        names = [said.sender for said in self.transcript.messages if said.source == "user"]
+        name = (
+            self.transcript.user_name if self.transcript.user_name in names else "".join(names[-1:])
+        )
+        name, member = name[: Identity._meta.get_field("name").max_length], self.chat.member
+        if name in (*ANYBODY, member.name):
+            return
+        member.identity = self.user.identities.filter(name=name).first()
+        if not member.identity and name != self.user.username:
+            member.identity = self.user.identities.create(name=name)
+            wording = gettext_noop("You play %(names)s in this chat, as a new identity.")
+            self.notes.remark("import.identity", wording, name)
+        member.save(update_fields=["identity"])

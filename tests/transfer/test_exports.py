@@ -11,6 +11,8 @@ from django.urls import reverse
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from characters.knowledge.models import KnowledgeBase, KnowledgeEntry
+from characters.knowledge.writing import save_entries
 from characters.models import ChatGroup, Persona, Preset
 from chatsettings.models import ChatSetting
 from sessions.access import visit
@@ -151,6 +153,10 @@ def account(ming, site_owner):
     one = make_persona(ming, name="Wren", settings=[purse], greetings=["First Wren."])
     two = Persona.objects.create(owner=ming, name="wren", preset=one.preset, greetings=["Second."])
     two.mounts.create(setting=purse)
+    for name in ("Almanac", "Charts"):
+        base = KnowledgeBase.objects.create(owner=ming, name=name)
+        save_entries(base, [KnowledgeEntry(title="Tides", text="High water is at six.")])
+    two.knowledge_mounts.create(base=base)
     group = make_group(ming, two, one, settings=[purse], opening="Dusk.", speaker_mode="manual")
     closed = make_persona(
         site_owner, "Closed source.", name="Wren", greetings=["Hi."], visibility="public"
@@ -175,6 +181,8 @@ def test_an_account_moves_whole(account, stranger):
     assert one.mounts.get().setting == two.mounts.get().setting == group.mounts.get().setting
     assert ChatSetting.objects.owned_by(stranger).count() == 2
     assert ([c.persona for c in group.castings.all()], group.speaker_mode) == ([two, one], "manual")
+    assert two.knowledge_mounts.get().base.entries.get().passages.exists()
+    assert KnowledgeBase.objects.owned_by(stranger).count() == 2
     assert stranger.identities.get(is_default=True).description == "Tall."
     assert stranger.sampling_profiles.get().temperature == 1.4
     assert PersonalMount.objects.filter(user=stranger, session=None).count() == 1
@@ -198,7 +206,7 @@ def test_an_account_holds_no_source_of_anyone_elses(account):
 
 def test_an_account_that_is_brought_twice_is_there_once(account, stranger):
     def rows():
-        models = (Persona, Preset, ChatSetting, ChatGroup, Session, PersonalMount)
+        models = (Persona, Preset, ChatSetting, ChatGroup, Session, PersonalMount, KnowledgeBase)
         return [model.objects.count() for model in models], stranger.identities.count()
 
     bring(stranger, account, "account.zip")

@@ -55,8 +55,18 @@ SETTING = {
         {"title": "Rain", "search": "a/(b)", "replace": "$1 for {{UserName}}", "minDepth": 2},
     ],
     "promptInjectionEntries": [
-        {"title": "Tide", "template": "{{coins}} left", "conditionType": "plainText", "condition": "sea & !dry"},
-        {"title": "Gulls", "template": "Loud.", "conditionType": "plainText", "condition": "gull | tern"},
+        {
+            "title": "Tide",
+            "template": "{{coins}} left",
+            "conditionType": "plainText",
+            "condition": "sea & !dry",
+        },
+        {
+            "title": "Gulls",
+            "template": "Loud.",
+            "conditionType": "plainText",
+            "condition": "gull | tern",
+        },
     ],
 }
 characters = st.builds(

@@ -28,6 +28,16 @@ class Ours(Part):
     model_config = ConfigDict(validate_by_name=True, extra="ignore")
 
 
+class Article(Ours):
+    title: Name
+    text: Annotated[str, Field(max_length=100_000)]
+
+
+class Knowledge(Ours):
+    name: Name
+    entries: Annotated[list[Article], Field(max_length=limits.ARTICLES)] = []
+
+
 class Playable(Ours):
     name: Name
     tagline: Annotated[str, Field(max_length=200)] = ""
@@ -46,6 +56,7 @@ class Definition(Playable):
     preset_name: Annotated[str, Field(max_length=limits.NAME_CHARACTERS)] = ""
     greetings: Annotated[list[str], Field(max_length=limits.GREETINGS)] = []
     memory_blocks: Annotated[list[MemoryBlock], Field(max_length=limits.MEMORY_BLOCKS)] = []
+    knowledge: Annotated[list[Knowledge], Field(max_length=100)] = []
 
 
 @dataclass(frozen=True, slots=True)
@@ -98,6 +109,7 @@ class Account(Ours):
     #: By the names of a sampling profile's fields.
     profiles: Annotated[list[dict[str, Any]], Field(max_length=limits.ACCOUNT_ROWS)] = []
     presets: Annotated[list[PresetSource], Field(max_length=limits.ACCOUNT_ROWS)] = []
+    knowledge: Annotated[list[Knowledge], Field(max_length=limits.ACCOUNT_ROWS)] = []
     #: The settings that they use in all their private chats.
     settings: Annotated[list[Document], Field(max_length=100)] = []
 

@@ -7,16 +7,14 @@ import re
 from dataclasses import replace
 from typing import Any
 
-from charset_normalizer import from_bytes
-
 from characters.core.frontmatter import Document, header_values
 from chatsettings.core.shapes import read_json
+from rpstudio.decoding import decoded
 from rpstudio.problems import Problem, Refused
 from rpstudio.problems import gettext_noop as _
 from rpstudio.transfer.core import limits
 from rpstudio.transfer.core.notes import Notes
 
-ENCODINGS = ["utf_8", "utf_16", "utf_32", "gb18030", "big5", "cp1252"]
 #: A null, or half of a surrogate pair, which JSON can spell and a database cannot keep. The
 #: escapes before the group are sound, and are matched so that they are passed over whole.
 BROKEN_ESCAPE = re.compile(r"(?i)\\(?:\\|ud[89ab]..\\ud[c-f]..|(ud[89a-f]..|u0000))")
@@ -42,16 +40,12 @@ def unrecognised() -> Refused:
 
 
 def decode(data: bytes, notes: Notes) -> str:
-    # Cards hold HTML, whose own `charset=` says nothing about the file around it.
-    fits = from_bytes(data, cp_isolation=ENCODINGS, preemptive_behaviour=False, threshold=100)
-    # Likeliest first, except that valid UTF-8 is no accident, however odd its characters are.
-    found = min(fits, key=lambda fit: fit.encoding != "utf_8", default=None)
-    if found is None or "\0" in (text := str(found)):
+    if not (found := decoded(data)):
         raise unrecognised()
     if not found.encoding.startswith(("utf", "ascii")):
         wording = _("The file was read as %(names)s. If its text looks wrong, save it as UTF-8.")
         notes.approximated("encoding", wording, found.encoding.upper())
-    return plain_lines(text.removeprefix("\ufeff"))
+    return plain_lines(found.text)
 
 
 def from_base64(text: str | bytes) -> bytes | None:

@@ -9,6 +9,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 from django.db.models import Q
 from django.forms import model_to_dict
 
+from characters.knowledge.models import KnowledgeBase
 from characters.models import ChatGroup, Persona, Preset
 from chatsettings.models import ChatSetting
 from rpstudio.accounts.models import User
@@ -18,7 +19,13 @@ from rpstudio.transfer.core.files import stem_of
 from rpstudio.transfer.core.ours import GROUP_SUFFIX, write_ours
 from rpstudio.transfer.core.text import file_name, json_bytes
 from rpstudio.transfer.exports.chats import ChatFile
-from rpstudio.transfer.exports.creations import character_of, definition_of, original_of, readable
+from rpstudio.transfer.exports.creations import (
+    character_of,
+    definition_of,
+    knowledge_of,
+    original_of,
+    readable,
+)
 from sessions.access import Visit
 from sessions.models import PersonalMount, Session
 
@@ -61,10 +68,12 @@ class _Bundle:
         user = self.user
         mounts = PersonalMount.objects.filter(user=user, session=None).select_related("setting")
         presets = Preset.objects.owned_by(user).filter(is_implicit=False).order_by("created_at")
+        unmounted = KnowledgeBase.objects.owned_by(user).exclude(mounts__persona__owner=user)
         return Account(
             identities=list(user.identities.values("name", "description", "is_default")),
             profiles=[model_to_dict(one, exclude=["id"]) for one in user.sampling_profiles.all()],
             presets=list(presets.values("name", "source")),
+            knowledge=list(map(knowledge_of, unmounted)),
             settings=readable(mounts, user),
         )
 

@@ -8,6 +8,7 @@ from uuid import UUID
 from django.db.models.fields.files import FieldFile
 
 from characters.core.memory_blocks import MemoryBlock
+from characters.knowledge.models import KnowledgeBase
 from characters.models import ChatGroup, Mount, Persona
 from chatsettings.core.documents import Document
 from rpstudio.accounts.models import User
@@ -16,6 +17,7 @@ from rpstudio.transfer.core.contents import (
     Character,
     Definition,
     GroupDefinition,
+    Knowledge,
     Picture,
 )
 from rpstudio.transfer.core.foreign import Json
@@ -24,7 +26,8 @@ from rpstudio.transfer.models import Report
 
 
 def character_of(persona: Persona, user: User) -> Character:
-    blocks = persona.memory_blocks.values("label", "title", "description", "text")
+    blocks = persona.memory_blocks.values(*persona.memory_blocks.model.PARTS)
+    bases = (mount.base for mount in persona.knowledge_mounts.select_related("base"))
     definition = Definition(
         **_columns(persona, COLUMNS),
         settings=readable(persona.mounts.select_related("setting"), user),
@@ -32,12 +35,17 @@ def character_of(persona: Persona, user: User) -> Character:
         preset_name="" if persona.preset.is_implicit else persona.preset.name,
         greetings=persona.greetings,
         memory_blocks=[MemoryBlock(**block) for block in blocks],
+        knowledge=[knowledge_of(base) for base in bases if base.is_reusable_by(user.pk)],
     )
     pictures = (
         picture_in(row.image, row.name, is_sticker=row.is_sticker)
         for row in persona.pictures.order_by("pk")
     )
     return Character(definition, picture_in(persona.avatar), list(filter(None, pictures)))
+
+
+def knowledge_of(base: KnowledgeBase) -> Knowledge:
+    return Knowledge(name=base.name, entries=list(base.entries.values("title", "text")))
 
 
 def original_of(persona: Persona, user: User) -> Json | None:

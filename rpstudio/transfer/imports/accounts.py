@@ -25,6 +25,8 @@ def restore_account(workshop: Workshop, account: Account) -> None:
             profile.save()
     for preset in account.presets:
         workshop.preset(preset.name, preset.source)
+    for knowledge in account.knowledge:
+        workshop.knowledge(knowledge)
     for position, document in enumerate(account.settings):
         mount = {"user": user, "session": None, "setting": workshop.setting(document)}
         PersonalMount.objects.get_or_create({"position": position}, **mount)

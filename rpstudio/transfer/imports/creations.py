@@ -9,6 +9,8 @@ from django.core.files.base import ContentFile
 from django.utils.translation import gettext_noop
 
 from characters.core.memory_blocks import MemoryBlock
+from characters.knowledge.models import KnowledgeBase, KnowledgeEntry
+from characters.knowledge.writing import save_entries
 from characters.models import ChatGroup, Persona, Preset
 from chatsettings.core.documents import Document
 from chatsettings.core.schema import digest
@@ -16,7 +18,7 @@ from chatsettings.models import ChatSetting
 from rpstudio.accounts.models import User
 from rpstudio.accounts.storage import charge_storage, require_room
 from rpstudio.problems import Problem, Refused
-from rpstudio.transfer.core.contents import Character, Group, Picture
+from rpstudio.transfer.core.contents import Character, Group, Knowledge, Picture
 from rpstudio.transfer.core.text import json_bytes
 
 COLUMNS = {"name", "tagline", "about", "tags", "rating", "model", "scene"}
@@ -54,11 +56,23 @@ class Workshop:
             charge_storage(self.owner, preset, len(source.encode()))
         return preset
 
+    def knowledge(self, given: Knowledge) -> KnowledgeBase:
+        articles = [article.model_dump() for article in given.entries]
+        for base in KnowledgeBase.objects.owned_by(self.owner).filter(name=given.name):
+            if list(base.entries.values("title", "text")) == articles:
+                return base
+        base = KnowledgeBase.objects.create(owner=self.owner, name=given.name)
+        save_entries(base, [KnowledgeEntry(**article) for article in articles])
+        return base
+
     def persona(self, character: Character) -> Persona:
         definition = character.definition
         size = sum(len(one.data) for one in (character.avatar, *character.pictures) if one)
-        size += len(definition.model_dump_json(exclude={"settings", "preset"}).encode())
+        size += len(
+            definition.model_dump_json(exclude={"settings", "preset", "knowledge"}).encode()
+        )
         settings = [self.setting(document) for document in definition.settings]
+        bases = dict.fromkeys(map(self.knowledge, definition.knowledge))
         name = definition.preset_name or definition.name
         preset = self.preset(name, definition.preset, is_implicit=not definition.preset_name)
         # Before any picture is written, since a rollback would not take it back.
@@ -75,6 +89,8 @@ class Workshop:
         for block in definition.memory_blocks:
             add_memory_block(persona, block)
         mount(persona, settings)
+        for position, base in enumerate(bases):
+            persona.knowledge_mounts.create(base=base, position=position)
         charge_storage(self.owner, persona, size)
         return persona
 

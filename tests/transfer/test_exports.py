@@ -108,6 +108,14 @@ def test_state_moves_with_a_chat_and_still_rewinds(site, talk, model, ming):
     assert moved.state == {"coins": 17}
 
 
+def test_a_characters_status_moves_with_a_chat(site, talk, model, ming):
+    model.say("<message>Hm.</message><status>mood: stormy</status>")
+    chat = talk(source="---\nstatus:\n  - {key: mood, initial: calm}\n---\nNets.")
+    chat.say("Hello")
+    moved = Chat(site, ming, bring(ming, fetch(ming, "chat-file", chat.id))["session_id"])
+    assert moved.info["status"]["Isolde"]["mood"] == "stormy"
+
+
 @pytest.mark.parametrize("name", ["chat-file", "chat-page"])
 def test_an_export_holds_only_what_that_person_may_see(name, talk, model, ming, stranger):
     plot = {"search": "secret", "replace": '$0{{set plot="poison"}}'}

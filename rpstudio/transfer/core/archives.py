@@ -16,7 +16,7 @@ CARD = "card.json"
 UNREADABLE = (BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError, OSError)
 ENCRYPTED = 0x1
 #: What a file manager leaves in a folder.
-LITTER = ("__macosx", "thumbs.db", "desktop.ini")
+LITTER = {"__macosx", "thumbs.db", "desktop.ini"}
 
 
 class Archive:
@@ -62,6 +62,5 @@ def _opened(file: IO[bytes]) -> ZipFile:
 
 def _is_wanted(info: ZipInfo) -> bool:
     parts = info.filename.casefold().split("/")
-    return bool(parts[-1]) and not any(
-        part in LITTER or part.startswith(".") for part in parts if part != "."
-    )
+    is_hidden = any(part.startswith(".") and part.strip(".") for part in parts)
+    return bool(parts[-1]) and not is_hidden and LITTER.isdisjoint(parts)

@@ -40,6 +40,7 @@ class OurMetadata(Foreign):
     is_bundled: bool = False
     settings: Annotated[list[Json], Field(max_length=100)] = []
     profile: str = ""
+    status: dict[str, Json] = {}
 
 
 class Metadata(Foreign):
@@ -148,6 +149,7 @@ def read_chat(reading: Reading, lines: Iterable[tuple[int, Any]]) -> Transcript:
         is_bundled=ours.is_bundled,
         settings=ours.settings,
         profile=ours.profile,
+        status=ours.status,
     )
 
 

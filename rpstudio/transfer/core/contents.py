@@ -172,6 +172,8 @@ class Transcript:
     #: The person's own settings for this chat.
     settings: list[Document] = field(default_factory=list)
     profile: str = ""
+    #: What each character feels and remembers, by its name.
+    status: dict[str, dict[str, Any]] = field(default_factory=dict)
 
 
 Content = Character | Setting | Profile | Transcript | MemoryBlock | Group | Account

@@ -22,6 +22,7 @@ from sessions.attachments.projection import attached_for
 from sessions.display.feed import depths_of
 from sessions.ledger.reading import Reader, view
 from sessions.models import Entry
+from sessions.status.showing import status_for
 
 BATCH = 500
 
@@ -58,6 +59,7 @@ class ChatFile:
         chat, session, files = self.chat, self.chat.session, self.files or {}
         ours: Json = {
             "title": session.title,
+            "status": status_for(chat),
             "state": chat.state.values if self.is_whole else chat.visible_state,
             "cards": {str(seat): files.get(seat.persona_id, "") for seat in chat.seats},  # type: ignore[arg-type]
         }

@@ -27,9 +27,11 @@ def restore_account(workshop: Workshop, account: Account) -> None:
         workshop.preset(preset.name, preset.source)
     for knowledge in account.knowledge:
         workshop.knowledge(knowledge)
-    for position, document in enumerate(account.settings):
-        mount = {"user": user, "session": None, "setting": workshop.setting(document)}
-        PersonalMount.objects.get_or_create({"position": position}, **mount)
+    mounts = PersonalMount.objects.filter(user=user, session=None)
+    mounted = list(mounts.values_list("setting__document", flat=True))
+    for position, document in enumerate(account.settings, len(mounted)):
+        if document not in mounted:
+            mounts.create(user=user, setting=workshop.setting(document), position=position)
 
 
 def checked_profile(owner: User, values: dict[str, Any]) -> SamplingProfile:

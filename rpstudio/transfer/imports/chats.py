@@ -25,6 +25,7 @@ from sessions.models import Entry, Seat, Session
 from sessions.options import change_scene
 from sessions.recall.tasks import index_later
 from sessions.starting import seat_everyone
+from sessions.status.restoring import restore_status
 
 #: Entries stored in one transaction. On SQLite everyone else waits for that long.
 CHUNK = 1_000
@@ -179,6 +180,7 @@ class ChatImport:
             except (Refused, PermissionDenied):
                 wording = gettext_noop("The chat's own behaviour options cannot be used here.")
                 self.notes.left_out("scene", wording)
+        restore_status(chat, self.transcript.status)
         chat.mark_read()
         index_later(chat.session.pk)
 

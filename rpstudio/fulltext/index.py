@@ -5,6 +5,7 @@ however large the site. Ranking is not left to the database: FTS5 would take its
 everybody's text, and PostgreSQL keeps none.
 """
 
+import json
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from typing import Any
@@ -30,15 +31,27 @@ _SETUP = {
     ],
 }
 _LOOK_UP = {
-    "sqlite": "SELECT * FROM (SELECT {number}, {place}, length "
-    "FROM {table}_fts CROSS JOIN {table} ON id = {table}_fts.rowid "
-    "WHERE {table}_fts MATCH %s AND {within} ORDER BY {table}_fts.rowid DESC LIMIT {limit})",
-    # The sum keeps the planner from walking another index in order, testing every row.
-    "postgresql": "(SELECT {number}, {place}, length FROM {table} "
-    f"WHERE {_VECTOR} @@ %s::tsquery AND {{within}} ORDER BY id + 0 DESC LIMIT {{limit}})",
+    "sqlite": """
+        SELECT wanted.key, {place}, length FROM json_each(%s) AS wanted CROSS JOIN {table}
+        WHERE {table}.id IN (
+            SELECT found.id FROM {table}_fts CROSS JOIN {table} AS found
+            ON found.id = {table}_fts.rowid
+            WHERE {table}_fts MATCH wanted.value AND found.{position} BETWEEN %s AND %s
+            ORDER BY {table}_fts.rowid DESC LIMIT %s
+        )""",
+    # The sums keep the planner from walking another index, and testing every row for the term.
+    "postgresql": f"""
+        SELECT number - 1, found.*
+        FROM json_array_elements_text(%s::json) WITH ORDINALITY AS wanted (query, number),
+        LATERAL (
+            SELECT {{place}}, length FROM {{table}}
+            WHERE {_VECTOR} @@ query::tsquery AND {{position}} + 0 BETWEEN %s AND %s
+            ORDER BY id + 0 DESC LIMIT %s
+        ) AS found""",
 }
 
 MAX_TERMS = 64
+EVERYWHERE = range(2**63)
 
 
 class Indexed(models.Model):
@@ -64,26 +77,20 @@ class Indexed(models.Model):
         terms: Iterable[str],
         *,
         limit: int,
-        within: range | None = None,
+        within: range = EVERYWHERE,
     ) -> dict[str, list[Posting]]:
         """For each of the first `MAX_TERMS` terms, the newest `limit` rows that hold it."""
         wanted = list(terms)[:MAX_TERMS]
         if not wanted or not scopes:
             return {}
-        narrowed = "TRUE"
-        if within is not None:
-            narrowed = f"{cls.POSITION} BETWEEN {within.start:d} AND {within.stop - 1:d}"
-        parts = {"table": cls._meta.db_table, "place": cls.PLACE, "within": narrowed}
-        look_ups = (
-            _LOOK_UP[connection.vendor].format(number=number, limit=int(limit), **parts)
-            for number in range(len(wanted))
-        )
+        names = {"table": cls._meta.db_table, "place": cls.PLACE, "position": cls.POSITION}
+        look_up = _LOOK_UP[connection.vendor].format(**names)
         # A term is made of letters and digits, so quoting it is all that it needs.
         quote, either = ('"', " OR ") if connection.vendor == "sqlite" else ("'", " | ")
         queries = [either.join(f"{quote}{s}x{term}{quote}" for s in scopes) for term in wanted]
         found = defaultdict(list)
         with connection.cursor() as cursor:
-            cursor.execute(" UNION ALL ".join(look_ups), queries)
+            cursor.execute(look_up, [json.dumps(queries), within.start, within.stop - 1, limit])
             for number, place, length in cursor.fetchall():
                 found[wanted[number]].append((place, length))
         return found

@@ -3,18 +3,19 @@
 from collections.abc import Collection, Iterable, Mapping
 
 from rpstudio.fulltext.core.excerpts import excerpt
-from rpstudio.fulltext.core.ranking import telling
+from rpstudio.fulltext.core.ranking import rank, telling
 from rpstudio.fulltext.core.terms import query_terms
 from sessions.ledger.reading import Reader
 from sessions.models import Entry, Seat
 from sessions.recall.indexing import backlog, catch_up, shelf_for
-from sessions.recall.search import MAX_QUERY, Found, ranked, read_hits, search
+from sessions.recall.models import IndexedMessage
+from sessions.recall.search import MAX_QUERY, NEIGHBOURS, Found, read_hits, search
 from sessions.recall.tasks import index_later
 from sessions.stage import Stage
 
 #: These bound what a turn can cost, however long the chat: the messages read for each term, the
 #: changes that a turn will index itself, and those at which it asks a worker to.
-POSTINGS_IN_A_TURN = 150
+POSTINGS_IN_A_TURN = 80
 INDEXED_IN_A_TURN = 1000
 INDEX_AHEAD_AT = 100
 
@@ -48,8 +49,11 @@ def recall_unasked(
     elif len(behind) >= INDEX_AHEAD_AT:
         index_later(stage.session.pk)
     within = _reach(stage, seat, before)
-    rare = min(max(8, shelf.size // 20), POSTINGS_IN_A_TURN - 1)
-    hits = telling(ranked(shelf, weights, POSTINGS_IN_A_TURN, within, rare))
+    # To share a common word with an old message is chance.
+    rare = min(max(8, shelf.size // 20), POSTINGS_IN_A_TURN)
+    postings = IndexedMessage.postings([shelf.pk], weights, limit=rare + 1, within=within)
+    postings = {term: holders for term, holders in postings.items() if len(holders) <= rare}
+    hits = telling(rank(weights, postings, shelf.size, neighbours=NEIGHBOURS))
     found = read_hits(stage, shelf, reader, hits, weights, within)
     return _written(stage, (f for f in found if f.entry.seq not in skip), weights, characters)
 

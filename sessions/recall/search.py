@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from math import inf
 
 from rpstudio.fulltext.core.ranking import Hit, rank
 from rpstudio.fulltext.core.terms import query_terms, terms_in
+from rpstudio.fulltext.index import EVERYWHERE
 from sessions.ledger.reading import Reader, view
 from sessions.models import Entry
 from sessions.recall.indexing import catch_up, shelf_for
@@ -28,22 +28,16 @@ class Found:
 
 
 def search(
-    stage: Stage, reader: Reader, query: str, *, within: range | None = None, alone: bool = False
+    stage: Stage, reader: Reader, query: str, *, within: range = EVERYWHERE, alone: bool = False
 ) -> Iterator[Found]:
     """Best first. With `alone`, without the messages that are merely next to a match."""
     shelf, weights = shelf_for(stage, reader), query_terms(query[:MAX_QUERY])
     catch_up(stage, shelf, reader)
-    hits = ranked(shelf, weights, MOST_POSTINGS, within)
+    postings = IndexedMessage.postings([shelf.pk], weights, limit=MOST_POSTINGS, within=within)
+    hits = rank(weights, postings, shelf.size, neighbours=NEIGHBOURS)
     return read_hits(
         stage, shelf, reader, [h for h in hits if h.evidence or not alone], weights, within
     )
-
-
-def ranked(
-    shelf: Shelf, weights: Mapping[str, float], limit: int, within: range | None, rare: float = inf
-) -> list[Hit]:
-    postings = IndexedMessage.postings([shelf.pk], weights, limit=limit, within=within)
-    return rank(weights, postings, shelf.size, neighbours=NEIGHBOURS, rare=rare)
 
 
 def read_hits(
@@ -52,7 +46,7 @@ def read_hits(
     reader: Reader,
     hits: Sequence[Hit],
     weights: Mapping[str, float],
-    within: range | None,
+    within: range,
 ) -> Iterator[Found]:
     """The index only suggests. Whether a message may be read, and how, is the ledger's to say."""
     depths = _depths(stage, reader) if hits else {}
@@ -61,7 +55,7 @@ def read_hits(
         rows = shelf.messages.filter(place__in=batch).select_related("entry").defer("terms")
         for row in sorted(rows, key=lambda row: (-batch[row.place].score, -row.seq)):
             entry, hit = row.entry, batch[row.place]
-            if not _reaches(entry, reader) or (within is not None and entry.seq not in within):
+            if not _reaches(entry, reader) or entry.seq not in within:
                 continue
             text = view(stage, entry, reader, depths.get(entry.seq)).safe_text
             # A rule may hide, for as long as a message is new, the very words that matched.

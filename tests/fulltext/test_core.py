@@ -65,11 +65,11 @@ def test_an_excerpt_is_where_the_terms_meet():
 
 def test_rare_terms_count_most_and_neighbours_follow():
     postings = {"rare": [(50, 9)], "common": [(place, 9) for place in range(0, 40, 2)]}
-    hits = rank({"rare": 1, "common": 1}, postings, 100, neighbours=1 / 3, rare=4)
+    hits = rank({"rare": 1, "common": 1}, postings, 100, neighbours=1 / 3)
     assert [(hit.place, bool(hit.evidence)) for hit in hits[:3]] == [
         (50, True),
         (51, False),
         (49, False),
     ]
     assert telling(hits)
-    assert not telling(rank({"common": 1}, {"common": postings["common"]}, 100, rare=4))
+    assert not telling(rank({"灯": 0.4}, {"灯": [(50, 9)]}, 100))

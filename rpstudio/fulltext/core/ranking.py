@@ -2,9 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from math import inf, log
+from math import log
 from statistics import fmean
+from typing import NamedTuple
 
 SATURATION = 1.2
 LENGTH_PENALTY = 0.5
@@ -15,11 +15,10 @@ ENOUGH_EVIDENCE = 0.8
 Posting = tuple[int, int]
 
 
-@dataclass(frozen=True, slots=True)
-class Hit:
-    place: int
+class Hit(NamedTuple):
     score: float
-    #: The summed weight of the rare terms that it holds itself. 0 if only its neighbours match.
+    place: int
+    #: The summed weight of the terms that it holds itself. 0 if only its neighbours match.
     evidence: float
 
 
@@ -33,12 +32,10 @@ def rank(
     size: int,
     *,
     neighbours: float = 0,
-    rare: float = inf,
 ) -> list[Hit]:
     """Best first, and among equals the later. `neighbours` is what a term counts one place off.
 
     An answer seldom repeats the words of its question, which is why neighbours matter in a chat.
-    A term that more than `rare` texts hold adds to a score, but is no evidence.
     """
     lengths = {place: length for found in postings.values() for place, length in found}
     if not lengths:
@@ -48,19 +45,18 @@ def rank(
     evidence: dict[int, float] = defaultdict(float)
     for term, found in postings.items():
         worth = weights[term] * _rarity(len(found), size)
-        proof = weights[term] if len(found) <= rare else 0
         counts: dict[int, float] = defaultdict(float)
         for place, length in found:
             count = 1 / (1 - LENGTH_PENALTY + LENGTH_PENALTY * length / usual)
             counts[place] += count
-            evidence[place] += proof
+            evidence[place] += weights[term]
             if neighbours:
                 counts[place - 1] += count * neighbours
                 counts[place + 1] += count * neighbours
         for place, count in counts.items():
             scores[place] += worth * count / (count + SATURATION)
-    order = sorted(scores, key=lambda place: (scores[place], place), reverse=True)
-    return [Hit(place, scores[place], evidence.get(place, 0)) for place in order]
+    hits = (Hit(score, place, evidence.get(place, 0)) for place, score in scores.items())
+    return sorted(hits, reverse=True)
 
 
 def telling(hits: Sequence[Hit]) -> list[Hit]:

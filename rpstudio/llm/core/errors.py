@@ -79,7 +79,7 @@ _EXPLANATIONS = {
     Cause.INTERRUPTED: _("The connection to the model broke before it had finished. Try again."),
     Cause.GARBLED: _("The provider's answer could not be read. Try again."),
     Cause.BAD_REQUEST: _(
-        "The provider refused the request. Try another model or another sampling profile."
+        "The provider refused the request. Try another model or another reply profile."
     ),
     Cause.CONTEXT_OVERFLOW: _(
         "This is more text than the model can read at once. Shorten your message, or pick a "

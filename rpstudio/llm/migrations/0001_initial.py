@@ -162,8 +162,8 @@ class Migration(migrations.Migration):
                 ('owner', models.ForeignKey(editable=False, on_delete=django.db.models.deletion.CASCADE, related_name='sampling_profiles', to=settings.AUTH_USER_MODEL)),
             ],
             options={
-                'verbose_name': 'sampling profile',
-                'verbose_name_plural': 'sampling profiles',
+                'verbose_name': 'reply profile',
+                'verbose_name_plural': 'reply profiles',
                 'ordering': ['name', 'pk'],
             },
         ),

@@ -69,8 +69,8 @@ class SamplingProfile(models.Model):
     )
 
     class Meta:
-        verbose_name = _("sampling profile")
-        verbose_name_plural = _("sampling profiles")
+        verbose_name = _("reply profile")
+        verbose_name_plural = _("reply profiles")
         ordering = ["name", "pk"]
 
     def __str__(self) -> str:

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 from typing import Any
 
-from characters.signals import reviewed
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.db.models import Q, QuerySet
@@ -13,6 +12,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from characters.models import ChatGroup, Persona
+from characters.signals import reviewed
 from rpstudio.accounts.models import User
 from sessions.editing import erase
 from sessions.ledger.notices import tell

@@ -47,7 +47,7 @@ class Direction:
         most = waking.turns_left(stage)
         self.sections = {
             "instructions": self._briefing(),
-            "history": as_script((line.sender, line.text) for line in lines),
+            "history": as_script((self._signature(line), line.text) for line in lines),
             "question": direction.question(self.candidates, most, state),
         }
 
@@ -106,11 +106,15 @@ class Direction:
             return lines
         return [ln for ln in lines if ln.seq // _STRIDE > lines[0].seq // _STRIDE] or lines
 
+    def _signature(self, line: Line) -> str:
+        quoted = self.stage.seat_for(_quoted_seat(line))
+        return f"{line.sender}, replying to {quoted}" if quoted else line.sender
+
     def _fallback(self, newest: Line | None) -> Cue:
         if newest is None:
             return direction.longest_waiting(self.candidates)
         others = [each for each in self.candidates if each.seat_id != newest.seat_id]
-        quoted = [e for e in others if e.seat_id == newest.data.get("quote", {}).get("seat")]
+        quoted = [e for e in others if e.seat_id == _quoted_seat(newest)]
         named = direction.named_in(newest.text, others, waking.names_in(self.stage))
         return direction.longest_waiting(named or quoted or self.candidates)
 
@@ -148,3 +152,8 @@ class Direction:
             self.trace["refused_patch"] = str(refusal)
         else:
             append(stage, Entry(kind=Entry.Kind.PATCH, sender=DIRECTOR.name), effect)
+
+
+def _quoted_seat(line: Line) -> int | None:
+    seat_id: int | None = line.data.get("quote", {}).get("seat")
+    return seat_id

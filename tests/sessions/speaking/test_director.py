@@ -51,7 +51,7 @@ def test_it_reads_its_own_prompt_and_channel(directed, ming, model):
     director, reply = model.asked("director")[0].text, model.asked("reply")[0].text
     assert "Run The Inn." in director
     assert "ming: an for system" in director
-    assert not {"CAST-ONLY", "INJECTED", "You are Ada"} & {*director.splitlines()}
+    assert not any(words in director for words in ["CAST-ONLY", "INJECTED", "You are Ada"])
     assert "CAST-ONLY" in reply
     assert "Run The Inn." not in reply
 
@@ -83,6 +83,15 @@ def test_a_useless_answer_falls_back_to_the_longest_waiting(directed, model):
     for text in ["one", "two", "three", "four"]:
         chat.say(text)
     assert speakers(chat) == ["Ada", "Bo", "Cy", "Ada"]
+
+
+def test_it_is_told_whom_a_person_replies_to(directed, model):
+    model.always("Let me think.", purpose="director")
+    chat = directed()
+    chat.say("@Bo hello")
+    chat.say("why?", quote_id=chat.messages[1]["id"])
+    assert "ming, replying to Bo: why?" in model.asked("director")[-1].last
+    assert speakers(chat) == ["Bo", "Bo"]
 
 
 def test_a_muted_character_is_not_offered(directed, model):

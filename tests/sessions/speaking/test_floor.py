@@ -6,6 +6,7 @@ import time_machine
 
 from sessions.models import Mute
 from tests.chatting import make_setting
+from tests.llm.fake import wait_until
 from tests.sessions.speaking.company import NOON, admit, character, reasons, seat_id, troupe
 
 
@@ -37,6 +38,17 @@ def test_a_mute_drops_the_reply_that_is_being_written(talk, ming, stranger, mode
 
     chat.call("delete", f"/mutes/{Mute.objects.get().pk}")
     assert (chat.info["mutes"], reasons(chat)) == ([], {"Ada": "stopped"})
+
+
+def test_a_bare_mute_phrase_takes_back_the_bubbles_still_to_appear(talk, ming, model):
+    model.say(f"<message>Listen.</message><message>{'On and on. ' * 20}</message>")
+    chat = talk(troupe(ming, "Ada", "Bo"))
+    with time_machine.travel(NOON, tick=False):
+        chat.send("@Ada well?")
+        wait_until(lambda: len(chat.texts) == 2, "the first bubble")
+        chat.say("oh, hush")
+        assert chat.texts == ["@Ada well?", "Listen.", "oh, hush"]
+        assert [mute["persona"] for mute in chat.info["mutes"]] == ["Ada"]
 
 
 def test_members_lift_neither_staffs_mutes_nor_other_chats(talk, ming):

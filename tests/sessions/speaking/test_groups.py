@@ -87,6 +87,28 @@ def test_a_prompt_shows_who_said_each_line(talk, ming, model):
     assert speakers(chat) == ["Ada", "Capt. Ødegård", "Cy"]
 
 
+def test_a_character_catches_up_on_the_last_messages_that_it_sat_out(talk, ming, model):
+    chat = talk(troupe(ming, "Ada", scene={"backfill": 3}))
+    for text in ["alpha", "bravo", "charlie", "@Ada delta"]:
+        chat.say(text)
+    [asked] = model.asked("reply")
+    assert [f"ming: {word}" in asked.text for word in ["alpha", "bravo"]] == [False, True]
+    assert chat.texts[0] == "alpha"
+
+
+def test_a_call_that_arrives_mid_turn_is_answered_next(talk, ming, stranger, model):
+    gate = model.hold("First ", "answer.")
+    chat = talk(troupe(ming, "Ada"))
+    admit(ming, chat.id, stranger)
+    chat.send("@Ada one")
+    gate.wait()
+    chat.as_user(stranger).send("@Ada two")
+    gate.release()
+    chat.wait()
+    assert chat.texts == ["@Ada one", "@Ada two", "First answer.", "All right."]
+    assert "stranger: @Ada two" in model.asked("reply")[1].text
+
+
 def test_a_whisper_reaches_one_character(talk, ming, model):
     chat = talk(troupe(ming, "Ada", "Bo", settings=[make_setting(ming, rules=[WHISPER])]))
     chat.say("(to Ada) Ada, Bo hid the key in the well")

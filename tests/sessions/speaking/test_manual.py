@@ -21,7 +21,9 @@ def test_the_defaults_are_the_schemas(page):
     defaults = merge().model_dump(by_alias=True)
     assert len(stated) > 30
     for key, value in stated:
-        assert defaults[key] == (value if isinstance(defaults[key], str) else json.loads(value)), key
+        assert defaults[key] == (value if isinstance(defaults[key], str) else json.loads(value)), (
+            key
+        )
 
 
 def test_the_examples_work(page):

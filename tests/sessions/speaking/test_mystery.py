@@ -4,7 +4,11 @@ from characters.models import ChatGroup
 from characters.starters import install_starters, starter_id
 from tests.sessions.speaking.company import speakers
 
-SECRETS = {"Odile": "you are nearly blind", "Pip": "You swore not to tell", "Thrale": "you sold the"}
+SECRETS = {
+    "Odile": "you are nearly blind",
+    "Pip": "You swore not to tell",
+    "Thrale": "you sold the",
+}
 
 
 def test_each_suspect_knows_one_secret_and_the_case_can_be_solved(talk, model, settings, tmp_path):

@@ -11,7 +11,7 @@ from django.dispatch import receiver
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from characters.models import ChatGroup, Persona
+from characters.models import ChatGroup, Persona, Playable
 from characters.signals import reviewed
 from rpstudio.accounts.models import User
 from sessions.editing import erase
@@ -38,9 +38,7 @@ def record(
     AuditRecord.objects.create(
         moderator=moderator.username,
         action=action,
-        subject=f"{subject} ({subject.pk})"
-        if isinstance(subject, Persona | ChatGroup)
-        else subject,
+        subject=f"{subject} ({subject.pk})" if isinstance(subject, Playable) else str(subject),
         chat=f"{session} ({session.pk})" if session else "",
         until=until,
     )

@@ -112,7 +112,7 @@ def check_soon(seats: Q) -> None:
 @receiver(post_save, sender=Preset)
 @receiver(post_save, sender=Persona)
 @receiver(post_save, sender=ChatGroup)
-def _creation_changed(sender: type, instance: object, created: bool, **details: Any) -> None:
+def _creation_changed(sender: Any, instance: object, created: bool, **details: Any) -> None:
     if not created:
         path = {Preset: "persona__preset", Persona: "persona", ChatGroup: "session__group"}[sender]
         check_soon(Q(**{path: instance}))

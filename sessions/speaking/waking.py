@@ -124,8 +124,8 @@ def _carry_out(
         # A turn that is only put off still answers the person who asked for it.
         if decision.reason.code == "merged" or not asked_by:
             asked_by = next((turn.asked_by_id for turn in dropped if turn.asked_by_id), asked_by)
-        fields = {"due_at": decision.turn.due_at, "asked_by_id": asked_by} | turn_fields
-        queue_turn(stage, seat, decision.turn.kind, **fields)
+        fields: dict[str, Any] = {"due_at": decision.turn.due_at, **turn_fields}
+        queue_turn(stage, seat, decision.turn.kind, asked_by_id=asked_by, **fields)
     elif decision.mute_until:
         mute(stage, seat, decision.mute_until, Mute.Cause.PHRASE, asked_by)
     elif decision.action == "reset":

@@ -74,9 +74,9 @@ class Desk(ModelAdmin):
     def has_change_permission(self, request: HttpRequest, obj: object = None) -> bool:
         return obj is None and super().has_change_permission(request)
 
-    @admin.display(description=_("chat"), ordering="session__title", empty_value=_("Everywhere"))
-    def chat(self, row: Any) -> str | None:
-        return link_to_chat(row.session) if row.session else None
+    @admin.display(description=_("chat"), ordering="session__title")
+    def chat(self, row: Any) -> str:
+        return link_to_chat(row.session) if row.session else str(_("Everywhere"))
 
     def for_each(
         self, request: HttpRequest, rows: Iterable[Row], measure: Callable[[Row], object]

@@ -38,7 +38,7 @@ def _searched(field: str, **options: Any) -> forms.Field:
         f"admin:mute-{field}", SEARCHES[field][0].objects.all(), required=False, **options
     )
     # The widget would otherwise read every row to find the one that is chosen.
-    searched.widget.choices = []  # type: ignore[attr-defined]
+    searched.widget.choices = []
     return searched
 
 

@@ -35,6 +35,7 @@ SIGNED_IN = """
 /age/
 /chats/
 /chats/search/ {"q": "whisper"}
+/export/account/
 /import/
 /memory/
 /models/built-in/
@@ -48,6 +49,7 @@ SIGNED_IN = """
 /studio/autocomplete/
 /studio/check/
 /studio/jsi18n/
+/studio/search/ {"s": "whisper", "extended": "1"}
 /studio/{app_label}/
 /studio/{url}
 GET /api/personas
@@ -95,6 +97,12 @@ PRIVATE = """
 /chats/{session_id}/summary/
 /chats/{session_id}/trace/
 /chats/{session_id}/trace/{trace_id}/
+/export/chats/{pk}.html
+/export/chats/{pk}.jsonl
+/export/personas/{pk}.charx
+/export/personas/{pk}.png
+/export/presets/{pk}.md
+/export/settings/{pk}.json
 /groups/{pk}/
 /groups/{pk}/avatar/{name}
 /groups/{pk}/chat/
@@ -115,6 +123,8 @@ PRIVATE = """
 /report/chats/{session_id}/people/{member_id}/
 /report/groups/{pk}/
 /report/personas/{pk}/
+/studio/day/persona/{pk}/
+/studio/day/preset/{pk}/
 POST /api/groups {"name": "Mine", "persona_ids": ["{persona_id}"]}
 PUT /api/personas/{persona_id}/chat-settings {"chat_setting_ids": []}
 POST /api/sessions {"persona_id": "{persona_id}"}

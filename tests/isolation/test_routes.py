@@ -3,6 +3,8 @@
 import json
 import re
 from dataclasses import dataclass
+from io import BytesIO
+from zipfile import ZipFile
 
 import pytest
 from django.conf import settings
@@ -84,10 +86,17 @@ class Caller:
             f"{method} {path}",
             response.status_code,
             response.get("Location", ""),
-            body.decode(errors="replace"),
+            _unpacked(body).decode(errors="replace"),
             wrote,
             response.get("Content-Security-Policy", ""),
         )
+
+
+def _unpacked(body):
+    if not body.startswith(b"PK"):
+        return body
+    with ZipFile(BytesIO(body)) as archive:
+        return b"".join(_unpacked(archive.read(name)) for name in archive.namelist())
 
 
 @pytest.fixture

@@ -67,6 +67,7 @@ class World:
         self.identity = Identity.objects.create(owner=owner, name=own, description=own)
         self.profile = SamplingProfile.objects.create(owner=owner, name=own)
         ApiToken.objects.issue(owner, own)
+        self.token = owner.api_tokens.get()
         self.batch = Batch.objects.create(owner=owner)
         self.report = self.batch.reports.create(file=own, name=own, original={"name": own})
 
@@ -94,11 +95,20 @@ class World:
 
     def blanks(self, path):
         """What fills in each `{blank}` of a route."""
-        after = dict(zip(path.split("/"), path.split("/")[1:], strict=False))
-        subject = self.chatgroup if "groups" in after else self.persona
-        edited = getattr(self, ["", *path.split("/")[3:4]][-1], self.persona)
+        steps = path.split("/")
         # A room shows no traces or summaries, even to its host.
-        session = self.private if after.keys() & {"trace", "summary"} else self.session
+        session = self.private if {"trace", "summary"} & {*steps} else self.session
+        named = {
+            "chats": session,
+            "groups": self.chatgroup,
+            "preset": self.preset,
+            "presets": self.preset,
+            "profiles": self.profile,
+            "settings": self.chatsetting,
+        }
+        subject = next((named[step] for step in steps if step in named), self.persona)
+        # In an admin, the third step names the model.
+        edited = getattr(self, "".join(steps[3:4]), self.persona)
         rows = {
             "batch_id": self.batch,
             "content_type_id": ContentType.objects.get_for_model(self.persona),
@@ -109,18 +119,18 @@ class World:
             "mute_id": self.mute,
             "object_id": edited,
             "persona_id": self.persona,
-            "pk": session if "chats" in after else self.profile if "profiles" in after else subject,
+            "pk": subject,
             "report_id": self.report,
             "seat_id": self.seat,
             "session_id": session,
-            "token_id": self.owner.api_tokens.first(),
+            "token_id": self.token,
             "trace_id": self.trace,
         }
-        image = self.sticker.image if "pictures" in after else subject.avatar
+        image = subject.avatar if "avatar" in steps else self.sticker.image
         return {name: row.pk for name, row in rows.items()} | {
             "app_label": "characters",
             "key": self.attachment.pk.hex,
-            "name": "smile" if "shown" in after else PurePath(image.name).name,
+            "name": "smile" if "shown" in steps else PurePath(image.name).name,
             "number": edited.history.first().pk if "{number}" in path else 0,
             "secret": "a-guess",
             "slug": "none",

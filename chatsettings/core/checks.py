@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import astuple, dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from functools import lru_cache
 
 from chatsettings.core.failures import Failure, as_warning, excerpt, nearest, warning
@@ -53,7 +53,7 @@ def under(path: str, problems: Iterable[Problem]) -> Iterator[Problem]:
 def about(part: Part, path: str, problems: Iterable[Problem]) -> Iterator[Problem]:
     title = excerpt(part.title) if isinstance(part, Rule | Injection) else ""
     for problem in under(path, problems):
-        yield TitledProblem(*astuple(problem), title) if title else problem
+        yield TitledProblem(**asdict(problem), title=title) if title else problem
 
 
 def errors(part: Part, fields: Collection[str]) -> Iterator[Problem]:

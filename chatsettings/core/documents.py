@@ -149,7 +149,7 @@ def _characters(value: object) -> int:
 
 def _pieces(setting: Setting) -> Iterator[int]:
     """The size of each thing as it is compiled. The caller stops the work by not reading on."""
-    for part in (*setting.rules, *setting.injections):
+    for part in setting.rules_and_injections:
         yield from (template.size for _key, template, _place in checks.templates_of(part))
         if isinstance(part, Injection):
             keys = (*(part.keys or ()), *part.secondary_keys)

@@ -57,7 +57,7 @@ class _Linter:
         self.domains = {field.id: field.domain for field in setting.fields}
         assignments = [
             node
-            for part in (*setting.rules, *setting.injections)
+            for part in setting.rules_and_injections
             for _key, template, _place in (templates_of(part) if part.enabled else ())
             if template.has_statements
             for node in template.every(Assignment)

@@ -136,7 +136,7 @@ class Rulebook:
 def _names(setting: Setting) -> set[str]:
     """Every field that it defines, reads or sets."""
     names = {field.id for field in setting.fields}
-    for part in (*setting.rules, *setting.injections):
+    for part in setting.rules_and_injections:
         for _key, template, _place in templates_of(part):
             names |= template.names | {node.field for node in template.every(Assignment)}
     return names

@@ -220,6 +220,10 @@ class Setting(Part):
         return {"1": 1, "1.0": 1}.get(str(value), str(value))
 
     @property
+    def rules_and_injections(self) -> tuple[Rule | Injection, ...]:
+        return *self.rules, *self.injections
+
+    @property
     def warnings(self) -> list[Problem]:
         return self._warnings
 

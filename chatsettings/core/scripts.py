@@ -78,7 +78,8 @@ def perform(rehearsal: Rehearsal, book: Rulebook, now: datetime, budget: Budget)
     rehearsal = rehearsal.model_copy(update={"now": rehearsal.now or now})
     script = rehearsal.model_dump(mode="json") | {"steps": list(_steps(rehearsal))}
     results = iter(rehearse(script, now, book, budget).results)
-    lines, state = [], next(results)["state"]
+    lines: list[Played] = []
+    state = next(results)["state"]
     for line in rehearsal.steps:
         request = next(results) if line.by in rehearsal.characters else {}
         result = request | next(results)

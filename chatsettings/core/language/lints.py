@@ -50,7 +50,8 @@ def impossible_values(template: Template, domains: Mapping[str, Domain]) -> Iter
 
 def missing_groups(template: Template, groups: Collection[str]) -> Iterator[Finding]:
     named = [p for p in template.every_part if isinstance(p, Name) and MATCH_NAME.fullmatch(p.name)]
-    for use in (*template.every(Capture), *named):
+    uses: list[Capture | Name] = [*template.every(Capture), *named]
+    for use in uses:
         if use.name not in groups:
             wording = _(
                 "%(name)s names a group that the pattern lacks: it has %(count)s. "

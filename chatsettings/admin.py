@@ -58,7 +58,7 @@ PAGES += [
     Link(
         _("Recipes"),
         reverse_lazy("studio:recipes"),
-        "menu_book",
+        "extension",
         _("Ready mechanics. Pick one, fill in the blanks and mount it."),
     ),
     Link(

@@ -68,6 +68,12 @@ def test_a_refused_save_changes_nothing_and_keeps_what_was_typed(studio, ming, t
     assert ChatSetting.objects.get(pk=row.pk).document == PURSE
 
 
+def test_an_export_is_the_document_that_was_saved(studio):
+    document = setting(field("n", "7", type="number"), rule(r"\d", "\\n$0", mine=1), extra=[None])
+    link = save(studio, document).context["exports"][0]
+    assert json.loads(studio.get(link.url).getvalue()) == document
+
+
 def test_history_shows_a_change_in_the_words_of_the_form(studio, ming):
     row = ChatSetting.objects.create(owner=ming, document=setting(rule("a", "b")))
     save(studio, setting(rule("a", "b", ["user", "speech"])), row)

@@ -20,6 +20,7 @@ from tests.benchmarks.peer.studio import Studio
 from tests.llm.fake import FakeModel
 from tests.services import program
 
+PRODUCTS = ("studio", "tavern")
 LENGTHS = (20, 1_000, 10_000)
 #: For RP Studio alone.
 LONGEST = 100_000
@@ -53,25 +54,28 @@ def measure(driver, options):
     return found
 
 
+def product_named(name, folder, model, options):
+    if name == "studio":
+        return Studio(folder, model, (*LENGTHS, LONGEST))
+    return tavern.Tavern(tavern.install(options.peer_dir), folder, model, LENGTHS)
+
+
 def run(options):
-    results = []
+    results = {}
     with TemporaryDirectory() as folder, sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=program("chromium", "chromium"))
-        for name in ("ours", "peer")[: 1 if options.alone else 2]:
-            with FakeModel() as model:
+        for name in [options.only] if options.only else PRODUCTS:
+            with (
+                FakeModel() as model,
+                product_named(name, Path(folder, name), model, options) as it,
+            ):
                 model.strict = None
-                if name == "ours":
-                    product = Studio(Path(folder, name), model, (*LENGTHS, LONGEST))
-                else:
-                    package = tavern.install(options.peer_dir)
-                    product = tavern.Tavern(package, Path(folder, name), model, LENGTHS)
-                with product:
-                    results.append(measure(Driver(browser, product, model), options))
-    ours, theirs = results[0], results[-1] if len(results) > 1 else {}
+                results[name] = measure(Driver(browser, it, model), options)
     print("| Measure | RP Studio | SillyTavern | Ratio |\n| --- | --- | --- | --- |")
-    for label, own in sorted(ours.items(), key=lambda row: row[0].split()[:4]):
-        beside = f"{theirs[label]:,.1f} | {theirs[label] / own:.1f}" if label in theirs else " | "
-        print(f"| {label} | {own:,.1f} | {beside} |")
+    for label in sorted(next(iter(results.values())), key=lambda label: label.split()[:3]):
+        ours, theirs = (results.get(name, {}).get(label) for name in PRODUCTS)
+        figures = (ours, theirs, ours and theirs and theirs / ours)
+        print("|", " | ".join([label, *(f"{each:,.1f}" if each else "" for each in figures)]), "|")
 
 
 def main():
@@ -79,12 +83,12 @@ def main():
     parser.add_argument("--peer-dir", type=Path, default=user_cache_path("rpstudio-peer"))
     parser.add_argument("--repeats", type=int, default=7, help="each figure is their median")
     parser.add_argument("--turns", type=int, default=130, help="for the prefix cache's figure")
-    parser.add_argument("--alone", action="store_true", help="leave the peer out")
+    parser.add_argument("--only", choices=PRODUCTS)
     parser.add_argument("--isolated", action="store_true", help=argparse.SUPPRESS)
     options = parser.parse_args()
     if options.isolated:
         return run(options)
-    if not options.alone:
+    if options.only != "studio":
         tavern.install(options.peer_dir)
     again = [sys.executable, "-m", __package__, "--isolated", *sys.argv[1:]]
     with_loopback = ["sh", "-c", 'ip link set lo up && exec "$@"', "sh", *again]

@@ -113,7 +113,8 @@ def lines_of(text: str, notes: Notes) -> Iterator[tuple[int, Any]]:
 def read_chat(reading: Reading, lines: Iterable[tuple[int, Any]]) -> Transcript:
     notes, header = reading.notes, Header()
     messages: list[Said] = []
-    cards, count = {}, 0
+    cards: dict[str, str] = {}
+    count = 0
     for number, data in lines:
         if not is_chat_line(data):
             _note_damaged(number, notes)
@@ -126,13 +127,15 @@ def read_chat(reading: Reading, lines: Iterable[tuple[int, Any]]) -> Transcript:
             messages.append(said)
             if said.source == "character" and not cards.get(said.sender):
                 cards[said.sender] = line.original_avatar.rpartition(".")[0]
-    limits.require_count(len(cards), limits.SPEAKERS, "name")
     named = "" if header.character_name == NO_NAME else short_name(header.character_name)
     title, reading.name = reading.name, named or short_name(", ".join(cards)) or reading.name
     reading.counts["messages"] = len(messages)
 
     metadata = Metadata.read(header.chat_metadata, "chat_metadata", notes)
     ours = OurMetadata.read(metadata.rpstudio, "chat_metadata.rpstudio", notes)
+    cards = cards or ({named: ""} if named else {})
+    cards |= {short_name(name): file for name, file in ours.cards.items()}
+    limits.require_count(len(cards), limits.SPEAKERS, "name")
     if messages and not metadata.rpstudio:
         messages[0] = _with_names(messages[0], messages, header)
     for document in ours.settings:
@@ -143,7 +146,7 @@ def read_chat(reading: Reading, lines: Iterable[tuple[int, Any]]) -> Transcript:
         note=metadata.note_prompt,
         state=ours.state or {field_id(name): value for name, value in metadata.variables.items()},
         scene=_scene(ours.scene, notes),
-        cards=(cards or ({named: ""} if named else {})) | ours.cards,
+        cards=cards,
         group=ours.group,
         user_name=short_name(header.user_name),
         is_bundled=ours.is_bundled,
@@ -178,7 +181,8 @@ def _said(line: Line, header: Header, number: int, notes: Notes) -> Said:
     outcomes = outcomes if len(outcomes) == len(swipes) else []
     return Said(
         line.source,
-        short_name(line.name or (header.user_name if line.is_user else header.character_name)),
+        short_name(line.name or (header.user_name if line.is_user else header.character_name))
+        or "?",
         tuple(swipes[index] for index in kept),
         kept.index(chosen),
         moment(line.send_date),

@@ -24,7 +24,7 @@ def restore_account(workshop: Workshop, account: Account) -> None:
         if not user.sampling_profiles.filter(**model_to_dict(profile, exclude=["id"])).exists():
             profile.save()
     for preset in account.presets:
-        workshop.preset(preset.name, preset.source)
+        workshop.named_preset(preset.name, preset.source)
     for knowledge in account.knowledge:
         workshop.knowledge(knowledge)
     mounts = PersonalMount.objects.filter(user=user, session=None)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from datetime import UTC, datetime
 from itertools import islice
+from typing import Any
 
 from django.core.exceptions import PermissionDenied
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -13,11 +14,13 @@ from chatsettings.core.state import Effect, State
 from rpstudio.accounts.models import Identity
 from rpstudio.accounts.storage import charge_storage
 from rpstudio.problems import Refused
-from rpstudio.transfer.core.contents import Said, Transcript
+from rpstudio.transfer.core.contents import Outcome, Said, Transcript
 from rpstudio.transfer.core.notes import LEFT_OUT, Notes
 from rpstudio.transfer.core.text import file_name, from_base64
 from rpstudio.transfer.imports.casting import Cast, note_absent
 from rpstudio.transfer.imports.creations import Workshop
+from rpstudio.transfer.imports.inserting import insert_like
+from sessions import dice
 from sessions.access import Visit
 from sessions.attachments import sending, uploading
 from sessions.ledger.writing import append, new_message
@@ -28,12 +31,14 @@ from sessions.starting import seat_everyone
 from sessions.status.restoring import restore_status
 
 #: Entries stored in one transaction. On SQLite everyone else waits for that long.
-CHUNK = 1_000
+CHUNK = 2_000
 #: What a row takes in the database beside its text.
 ROW_BYTES = 200
 EARLIEST = datetime(1971, 1, 1, tzinfo=UTC)
 #: What SillyTavern calls a person who has not chosen a name.
-ANYBODY = ("", "User", "You", "unused")
+ANYBODY = ("", "?", "User", "You", "unused")
+
+Row = dict[str, Any]
 
 
 class ChatImport:
@@ -48,12 +53,12 @@ class ChatImport:
             self.chat = self._open(cast, len(texts))
             size = sum(len(text.encode()) + ROW_BYTES for text in texts)
             charge_storage(self.user, self.chat.session, size)
-            entries = self._entries(self._seats(cast))
+            rows = self._rows(self._seats(cast))
+        usual = new_message(self.user, session=self.chat.session, revision=1)
         try:
-            while chunk := list(islice(entries, CHUNK)):
-                for entry in Entry.objects.bulk_create(chunk):
-                    sending.hold(entry)
-                report_progress(chunk[-1].seq / (len(texts) + 1))
+            while chunk := list(islice(rows, CHUNK)):
+                insert_like(usual, chunk)
+                report_progress(chunk[-1]["seq"] / (len(texts) + 1))
             self._finish()
         except BaseException:
             self.chat.session.delete()
@@ -90,7 +95,7 @@ class ChatImport:
         self.chat.forget()
         return seats
 
-    def _entries(self, seats: Mapping[str, Seat]) -> Iterator[Entry]:
+    def _rows(self, seats: Mapping[str, Seat]) -> Iterator[Row]:
         messages, seq = self.transcript.messages, 0
         moment = next(filter(None, map(self._dated, messages)), self.chat.now)
         for said in messages:
@@ -99,26 +104,26 @@ class ChatImport:
             slot = seq + 1 if seat or len(said.variants) > 1 else None
             for index, text in enumerate(said.variants):
                 seq += 1
-                entry = new_message(
-                    self.user,
-                    session_id=self.chat.session.pk,
-                    seq=seq,
-                    revision=1,
-                    created_at=moment,
-                    source=said.source,
-                    sender=said.sender or (seat.name if seat else ""),
-                    author_id=self.user.pk if said.source == "user" else None,
-                    seat_id=seat.pk if seat else None,
-                    text=text,
-                    slot=slot,
-                    variant=slot and seq,
-                    active=index == said.chosen,
-                    hidden_from_model=said.hidden_from_model,
-                    pinned=said.pinned and index == said.chosen,
-                )
-                self._restore_outcome(entry, said, index, before)
-                self._attach(entry, said)
-                yield entry
+                row: Row = {
+                    "seq": seq,
+                    "created_at": moment,
+                    "source": said.source,
+                    "sender": said.sender,
+                    "author_id": self.user.pk if said.source == "user" else None,
+                    "seat_id": seat and seat.pk,
+                    "text": text,
+                    "slot": slot,
+                    "variant": slot and seq,
+                    "active": index == said.chosen,
+                    "hidden_from_model": said.hidden_from_model,
+                    "pinned": said.pinned and index == said.chosen,
+                    "random": dice.random(),
+                }
+                if said.outcomes or before.values:
+                    row |= self._outcome(said, index, before)
+                if said.attachments and row["active"]:
+                    row |= self._attached(said)
+                yield row
 
     def _dated(self, said: Said) -> datetime | None:
         """A time with no zone was written by the person's own clock."""
@@ -127,27 +132,24 @@ class ChatImport:
             return None
         return moment if moment.tzinfo else moment.replace(tzinfo=self.user.zone)
 
-    def _restore_outcome(self, entry: Entry, said: Said, index: int, before: State) -> None:
-        after = before
-        if said.outcomes:
-            outcome = said.outcomes[index]
-            effect = self._effect(outcome.changes, before)
-            entry.effect, after = effect.as_json(), before.after(effect)
-            entry.random = entry.random if outcome.random is None else outcome.random
-        entry.state_after = after.as_json()
-        if entry.active:
+    def _outcome(self, said: Said, index: int, before: State) -> Row:
+        outcome = said.outcomes[index] if said.outcomes else Outcome()
+        after = before.after(effect := self._effect(outcome.changes, before))
+        if index == said.chosen:
             self.state = after
+        drawn = {} if outcome.random is None else {"random": outcome.random}
+        return {"effect": effect.as_json(), "state_after": after.as_json(), **drawn}
 
-    def _attach(self, entry: Entry, said: Said) -> None:
-        ids = []
-        for one in said.attachments[: sending.MOST] if entry.active else ():
+    def _attached(self, said: Said) -> Row:
+        ids, entry = [], Entry()
+        for one in said.attachments[: sending.MOST]:
             try:
                 file = SimpleUploadedFile(file_name(one.name), from_base64(one.data))
                 ids.append(uploading.upload(self.user, file).pk)
             except Refused as refusal:
                 self.notes.warn(refusal.problems, LEFT_OUT)
-        if ids:
-            sending.carry(entry, sending.uploads_of(self.user, ids))
+        sending.carry(entry, sending.uploads_of(self.user, ids))
+        return {"data": entry.data}
 
     def _effect(self, values: Mapping[str, object], state: State) -> Effect:
         """A file can say anything, so it sets only the fields that the person could read."""
@@ -166,6 +168,9 @@ class ChatImport:
 
     def _finish(self) -> None:
         chat = self.chat
+        if any(said.attachments for said in self.transcript.messages):
+            for entry in chat.session.entries.filter(data__has_key="attachments"):
+                sending.hold(entry)
         with chat.changing():
             session = chat.session
             session.state = self.state.as_json()

@@ -2,10 +2,12 @@
 
 import json
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import asdict
 from uuid import UUID
 
 from django.core.files.base import ContentFile
+from django.db import transaction
 from django.utils.translation import gettext_noop
 
 from characters.core.memory_blocks import MemoryBlock
@@ -16,7 +18,7 @@ from chatsettings.core.documents import Document
 from chatsettings.core.schema import digest
 from chatsettings.models import ChatSetting
 from rpstudio.accounts.models import User
-from rpstudio.accounts.storage import charge_storage, require_room
+from rpstudio.accounts.storage import charge_storage
 from rpstudio.problems import Problem, Refused
 from rpstudio.transfer.core.contents import Character, Group, Knowledge, Picture
 from rpstudio.transfer.core.text import json_bytes
@@ -38,20 +40,23 @@ class Workshop:
         self.owner = owner
         self._settings: dict[str, UUID] = {}
 
-    def setting(self, document: Document) -> ChatSetting:
-        made = ChatSetting.objects.filter(pk=self._settings.get(_key(document)))
-        if not (setting := made.first()):
-            setting = ChatSetting.objects.create(owner=self.owner, document=document)
-            charge_storage(self.owner, setting, len(json_bytes(document)))
-            self.remember(setting)
+    def setting(self, document: Document, original: object = None) -> ChatSetting:
+        """`original` is what its report keeps, which counts towards the owner's storage with it."""
+        if made := self._settings.get(key := _key(document)):
+            # The file that made it may have been refused afterwards.
+            with suppress(ChatSetting.DoesNotExist):
+                return ChatSetting.objects.get(pk=made)
+        setting = ChatSetting.objects.create(owner=self.owner, document=document)
+        charge_storage(self.owner, setting, len(json_bytes([document, original])))
+        self._settings[key] = setting.pk
         return setting
 
     def remember(self, setting: ChatSetting) -> None:
         self._settings[_key(setting.document)] = setting.pk
 
-    def preset(self, name: str, source: str, *, is_implicit: bool = False) -> Preset:
-        fields = {"owner": self.owner, "name": name, "source": source, "is_implicit": is_implicit}
-        if is_implicit or not (preset := Preset.objects.filter(**fields).first()):
+    def named_preset(self, name: str, source: str) -> Preset:
+        fields = {"owner": self.owner, "name": name, "source": source, "is_implicit": False}
+        if not (preset := Preset.objects.filter(**fields).first()):
             preset = Preset.objects.create(**fields)
             charge_storage(self.owner, preset, len(source.encode()))
         return preset
@@ -65,44 +70,42 @@ class Workshop:
         save_entries(base, [KnowledgeEntry(**article) for article in articles])
         return base
 
-    def persona(self, character: Character) -> Persona:
-        definition = character.definition
-        size = sum(len(one.data) for one in (character.avatar, *character.pictures) if one)
-        size += len(
-            definition.model_dump_json(exclude={"settings", "preset", "knowledge"}).encode()
-        )
-        settings = [self.setting(document) for document in definition.settings]
+    def persona(self, character: Character, original: object) -> Persona:
+        definition, owner = character.definition, self.owner
+        settings = dict.fromkeys(map(self.setting, definition.settings))
         bases = dict.fromkeys(map(self.knowledge, definition.knowledge))
-        name = definition.preset_name or definition.name
-        preset = self.preset(name, definition.preset, is_implicit=not definition.preset_name)
+        if definition.preset_name:
+            preset = self.named_preset(definition.preset_name, definition.preset)
+        else:
+            fields = {"name": definition.name, "source": definition.preset}
+            preset = Preset.objects.create(owner=owner, is_implicit=True, **fields)
+        columns = definition.model_dump(include={*COLUMNS, "greetings"})
+        persona = Persona(owner=owner, preset=preset, avatar=_file(character.avatar), **columns)
+        texts = [definition.model_dump(mode="json", exclude={"settings", "knowledge"}), original]
+        size = sum(len(one.data) for one in (character.avatar, *character.pictures) if one)
         # Before any picture is written, since a rollback would not take it back.
-        require_room(self.owner, size)
-        persona = Persona.objects.create(
-            owner=self.owner,
-            preset=preset,
-            greetings=definition.greetings,
-            avatar=_file(character.avatar),
-            **definition.model_dump(include=COLUMNS),
-        )
+        charge_storage(owner, persona, size + len(json_bytes(texts)))
+        persona.save()
         for one in character.pictures:
             persona.pictures.create(name=one.name, image=_file(one), is_sticker=one.is_sticker)
         for block in definition.memory_blocks:
             add_memory_block(persona, block)
-        mount(persona, settings)
+        for position, setting in enumerate(settings):
+            persona.mounts.create(setting=setting, position=position)
         for position, base in enumerate(bases):
             persona.knowledge_mounts.create(base=base, position=position)
-        charge_storage(self.owner, persona, size)
         return persona
 
+    @transaction.atomic
     def group(self, given: Group, cast: Sequence[Persona]) -> ChatGroup:
-        size = len(given.definition.model_dump_json(exclude={"settings"}).encode())
-        require_room(self.owner, size)
+        settings = [self.setting(document) for document in given.definition.settings]
         columns = given.definition.model_dump(include=GROUP_COLUMNS)
-        group = ChatGroup.objects.create(owner=self.owner, avatar=_file(given.avatar), **columns)
+        group = ChatGroup(owner=self.owner, avatar=_file(given.avatar), **columns)
+        charge_storage(self.owner, group, len(json_bytes(columns)) + len(given.definition.avatar))
+        group.save()
         for position, persona in enumerate(dict.fromkeys(cast)):
             group.castings.create(persona=persona, position=position)
-        mount(group, map(self.setting, given.definition.settings))
-        charge_storage(self.owner, group, size)
+        mount(group, settings)
         return group
 
 

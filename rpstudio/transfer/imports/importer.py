@@ -15,12 +15,10 @@ from characters.core.memory_blocks import MemoryBlock
 from characters.models import ChatGroup, Persona
 from chatsettings.models import ChatSetting
 from rpstudio.accounts.rates import throttle
-from rpstudio.accounts.storage import charge_storage
 from rpstudio.problems import Problem, Refused
 from rpstudio.transfer.core.contents import Account, Character, Group, Profile, Setting, Transcript
 from rpstudio.transfer.core.files import File, files_in, read_file, whole
 from rpstudio.transfer.core.reading import Reading
-from rpstudio.transfer.core.text import json_bytes
 from rpstudio.transfer.imports.accounts import checked_profile, restore_account
 from rpstudio.transfer.imports.casting import Shelf, cast_of_chat, cast_of_group
 from rpstudio.transfer.imports.chats import ChatImport
@@ -85,10 +83,8 @@ class Importer:
             made = self._create(reading)
             if isinstance(content, MemoryBlock | Account):
                 return self._report(file.path, reading, **made)
-            original = reading.original
-            report = self._report(file.path, reading, digest=digest, original=original, **made)
-            charge_storage(self.owner, report, len(json_bytes(original)))
-            return report
+            made |= {"digest": digest, "original": reading.original}
+            return self._report(file.path, reading, **made)
 
     def _made_before(self, digest: str, reading: Reading) -> Made | None:
         same = Report.objects.filter(batch__owner=self.owner, digest=digest).defer("original")
@@ -106,11 +102,11 @@ class Importer:
         workshop = self.workshop
         match reading.content:
             case Character() as character:
-                persona = workshop.persona(character)
+                persona = workshop.persona(character, reading.original)
                 self._mount_world(persona, character.world, reading)
                 return {"persona": persona}
             case Setting(document):
-                setting = workshop.setting(document)
+                setting = workshop.setting(document, reading.original)
                 if self.target and self.target.owner_id == self.owner.pk:
                     mount(self.target, [setting])
                 return {"chat_setting": setting}

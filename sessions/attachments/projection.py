@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from sessions.context.core.secrets import tells_more
-from sessions.ledger.reading import Reader
+from sessions.context.core.secrets import shared_words
+from sessions.ledger.reading import Reader, view
 from sessions.models import Entry
 from sessions.stage import Stage
 
@@ -29,17 +29,21 @@ def attached_to(entry: Entry) -> tuple[Attached, ...]:
     return tuple(Attached(**each) for each in entry.data.get("attachments", ()))
 
 
-def attached_for(stage: Stage, entry: Entry, reader: Reader, view: str) -> tuple[Attached, ...]:
-    """Attachments go with their message: whoever is kept from its words is kept from them."""
-    if "attachments" not in entry.data:
+def attached_for(stage: Stage, entry: Entry, reader: Reader, text: str) -> tuple[Attached, ...]:
+    """Attachments go with their message, whose `text` this reader gets. Where rules tell readers
+    apart, as for a whisper, they go only to those who get the most of its words."""
+    if "attachments" not in entry.data or not text:
         return ()
-    picks_readers = stage.book.chain(entry.source, reader.channel).reads_reader
-    withheld = tells_more(entry.text, view) if picks_readers else entry.text and not view
-    return () if withheld and not reader.sent(entry) else attached_to(entry)
+    if stage.book.chain(entry.source, reader.channel).reads_reader and not reader.sent(entry):
+        everyone = (Reader(reader.channel, str(who)) for who in (*stage.members, *stage.seats))
+        most = max(shared_words(entry.text, view(stage, entry, r).safe_text) for r in everyone)
+        if shared_words(entry.text, text) < most:
+            return ()
+    return attached_to(entry)
 
 
-def with_attachments(view: str, attachments: Iterable[Attached]) -> str:
-    return "\n\n".join(filter(None, [view, *map(_described, attachments)])) if attachments else view
+def with_attachments(text: str, attachments: Iterable[Attached]) -> str:
+    return "\n\n".join([text, *map(_described, attachments)])
 
 
 def of_result(result: Entry) -> str:

@@ -8,6 +8,7 @@ default settings and an injection that changes on every turn. Cuts and new summa
 
 import os
 import sys
+from contextlib import contextmanager
 from itertools import pairwise
 from random import Random
 
@@ -89,7 +90,8 @@ def report(name, purpose, requests):
     )
 
 
-def main():
+@contextmanager
+def running_site():
     os.environ["DJANGO_SETTINGS_MODULE"] = "tests.settings"
     import django
     from django.core.management import call_command
@@ -107,13 +109,18 @@ def main():
         os.environ.update(model.environment)
         site = Site()
         site.resume()
+        yield site, model, user
+        site.pause()
+
+
+def main():
+    with running_site() as (site, model, user):
         print(f"{'case':13} {'request':9} {'reused':>7} {'breaks':>7} {'characters':>10}")
         for name, *case in CASES:
             if name in sys.argv[1:] or not sys.argv[1:]:
                 for purpose, requests in play(site, model, user, *case).items():
                     if requests:
                         report(name, purpose, requests)
-        site.pause()
 
 
 if __name__ == "__main__":

@@ -107,12 +107,14 @@ def test_a_file_is_for_members_alone(talk, ming, stranger):
     assert fetch(chat, stranger, message, key).status_code == 200
 
 
-def test_a_file_that_came_with_a_whisper_is_whispered_too(talk, model, ming):
-    whispers = make_setting(ming, rules=[WHISPER])
+@pytest.mark.parametrize("for_others", ["", "(A whisper to $1.)"])
+def test_a_file_that_came_with_a_whisper_is_whispered_too(talk, model, ming, for_others):
+    shown = WHISPER["replace"].replace("{{end}}", "{{else}}" + for_others + "{{end}}")
+    whispers = make_setting(ming, rules=[WHISPER | {"replace": shown}])
     group = troupe(ming, "Ada", "Bo", speaker_mode="manual", settings=[whispers], scene=scene_for())
     chat = talk(group)
     files = [attach(chat, "map.png", picture()), attach(chat, "plan.txt", b"Meet at the cove.")]
-    chat.say("(to Ada) Read this.", attachment_ids=files)
+    chat.say("(to Ada) Read all of this.", attachment_ids=files)
     for name, told in (("Ada", True), ("Bo", False)):
         model.call("read", {"reference": f"file:{files[1]}"})
         chat.say(f"@{name} well?")

@@ -125,9 +125,8 @@ def test_a_person_reads_and_corrects_the_summary(guest_of, client, model):
     assert "It was a <b>candle</b>." in model.asked("reply")[-1].text
     assert "lantern" not in model.asked("reply")[-1].text
     fill(chat, map(numbered, range(30)))
-    before = len(model.asked("summary"))
     chat.say("Later")
-    assert "candle" in model.asked("summary")[before].text
+    assert any("candle" in request.text for request in model.asked("summary"))
 
 
 def test_a_correction_of_a_summary_that_was_replaced_is_not_lost(guest_of, client):

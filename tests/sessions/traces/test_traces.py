@@ -26,7 +26,7 @@ def trace_of(client):
         client.force_login(chat.user)
         answer = client.get(f"/chats/{chat.id}/trace/", query)
         assert answer.status_code == status
-        return " ".join(unescape(strip_tags(answer.text)).split())
+        return " ".join(unescape(strip_tags(answer.text.replace("</t", " </t"))).split())
 
     return read
 
@@ -41,7 +41,7 @@ def test_reuse_ends_at_the_first_character_that_differs():
 def test_the_trace_tells_what_happened(talk, model, ming, trace_of):
     setting = make_setting(
         ming,
-        fields=[{"id": "coins", "name": "Coins", "type": "number", "defaultValue": 20}],
+        fields=[{"id": "coins", "displayName": "Coins", "type": "number", "defaultValue": 20}],
         rules=[
             {"title": "Toll", "search": "toll", "replace": "{{set coins = coins - 3}}toll"},
             {"title": "Odd", "search": "Go", "replace": "{{set gems = 1}}Go", "sourceType": "user"},
@@ -81,7 +81,7 @@ def test_the_meter_names_the_text_that_broke_the_cache(talk, model, trace_of):
     preset.source = "You keep a lighthouse. Its lamp is green."
     preset.save()
     chat.say("Three")
-    broke = r"0\.\d% repeats.* is in Persona\. Last time .*is red\. This time .*is green\."
+    broke = r"0\.\d% repeats.* is in Persona\. Last time.*is red\. This time.*is green\."
     assert re.search(broke, trace_of(chat))
 
 

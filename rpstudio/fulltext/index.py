@@ -46,7 +46,7 @@ _LOOK_UP = {
         LATERAL (
             SELECT {{place}}, length FROM {{table}}
             WHERE {_VECTOR} @@ query::tsquery AND {{position}} + 0 BETWEEN %s AND %s
-            ORDER BY id + 0 DESC LIMIT %s
+            {{order}} LIMIT %s
         ) AS found""",
 }
 
@@ -78,13 +78,18 @@ class Indexed(models.Model):
         *,
         limit: int,
         within: range = EVERYWHERE,
+        newest: bool = True,
     ) -> dict[str, list[Posting]]:
-        """For each of the first `MAX_TERMS` terms, the newest `limit` rows that hold it."""
+        """For each of the first `MAX_TERMS` terms, up to `limit` rows that hold it.
+
+        To find the newest, PostgreSQL must read them all.
+        """
         wanted = list(terms)[:MAX_TERMS]
         if not wanted or not scopes:
             return {}
         names = {"table": cls._meta.db_table, "place": cls.PLACE, "position": cls.POSITION}
-        look_up = _LOOK_UP[connection.vendor].format(**names)
+        order = "ORDER BY id + 0 DESC" if newest else ""
+        look_up = _LOOK_UP[connection.vendor].format(order=order, **names)
         # A term is made of letters and digits, so quoting it is all that it needs.
         quote, either = ('"', " OR ") if connection.vendor == "sqlite" else ("'", " | ")
         queries = [either.join(f"{quote}{s}x{term}{quote}" for s in scopes) for term in wanted]

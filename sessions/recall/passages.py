@@ -51,7 +51,9 @@ def recall_unasked(
     within = _reach(stage, seat, before)
     # To share a common word with an old message is chance.
     rare = min(max(8, shelf.size // 20), POSTINGS_IN_A_TURN)
-    postings = IndexedMessage.postings([shelf.pk], weights, limit=rare + 1, within=within)
+    postings = IndexedMessage.postings(
+        [shelf.pk], weights, limit=rare + 1, within=within, newest=False
+    )
     postings = {term: holders for term, holders in postings.items() if len(holders) <= rare}
     hits = telling(rank(weights, postings, shelf.size, neighbours=NEIGHBOURS))
     found = read_hits(stage, shelf, reader, hits, weights, within)

@@ -3,11 +3,11 @@
 import time
 from io import BytesIO
 
-from charset_normalizer import from_bytes
 from django.core.files.uploadedfile import UploadedFile
 from pypdf import PdfReader
 from pypdf.errors import FileNotDecryptedError
 
+from rpstudio.decoding import decoded
 from rpstudio.problems import Problem, Refused
 from rpstudio.problems import gettext_noop as _
 
@@ -43,11 +43,9 @@ def text_of(upload: UploadedFile) -> str:
 
 
 def _plain_text(data: bytes, name: str) -> str:
-    usual = ["utf_8", "utf_16", "gb18030", "big5", "cp1252"]
-    found = from_bytes(data, cp_isolation=usual, preemptive_behaviour=False).best()
-    if found is None or "\0" in str(found):
+    if (found := decoded(data)) is None:
         raise _refusal("not-text", name)
-    return str(found)
+    return found.text
 
 
 def _pdf_text(data: bytes, name: str) -> str:

@@ -126,7 +126,10 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 DATABASES: dict[str, Any]
 if os.environ.get("DATABASE_URL"):
     DATABASES = {"default": dj_database_url.config(engine="rpstudio.operations.postgresql")}
-    DATABASES["default"].setdefault("OPTIONS", {})["pool"] = {
+    _options = DATABASES["default"].setdefault("OPTIONS", {})
+    # Recall's quick look-up has a high estimated cost, and would be compiled anew on every turn.
+    _options.setdefault("options", "-c jit=off")
+    _options["pool"] = {
         "min_size": 2,
         "max_size": int(os.environ.get("RPSTUDIO_DATABASE_CONNECTIONS") or 20),
         "timeout": 15,

@@ -88,7 +88,7 @@ class Deployment:
     def wait_until_ready(self):
         def is_ready(name):
             assert self.processes[name].poll() is None, self.log(name)
-            return httpx2.get(f"{self.url(name)}/readyz", timeout=30).is_success
+            return httpx2.get(f"{self.url(name)}/readyz", timeout=30, verify=False).is_success
 
         wait_until(
             lambda: all(map(is_ready, self.ports)), "the site", 300, ignoring=httpx2.TransportError

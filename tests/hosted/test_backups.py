@@ -1,5 +1,6 @@
 """One site's journey: backed up live on SQLite, moved to PostgreSQL, and rolled back live there."""
 
+import shutil
 import stat
 from zipfile import ZipFile
 
@@ -116,13 +117,13 @@ def test_a_backup_that_cannot_be_used_changes_nothing(home, tmp_path):
     assert home.python(count) == entries > 0
 
 
-def test_an_older_versions_backup_is_brought_up_to_date(tmp_path):
+def test_an_older_versions_backup_is_brought_up_to_date(home, tmp_path):
     old, new = Deployment(tmp_path / "old"), Deployment(tmp_path / "new")
-    old.run("manage", "migrate", "auth", "0001")
-    old.python("from django.contrib.auth.models import Group; Group.objects.create(name='Keepers')")
+    shutil.copytree(home.folder / "data", old.folder / "data")
+    old.run("manage", "migrate", "django_celery_beat", "0011")  # Before tasks could expire.
     old.run("backup", tmp_path / "old.zip")
     new.run("restore", tmp_path / "old.zip")
     assert new.python(
-        "from rpstudio.accounts.models import User; from django.contrib.auth.models import Group;"
-        "print([User.objects.count(), Group.objects.filter(name='Keepers').count()])"
-    ) == [0, 1]
+        "from django_celery_beat.models import PeriodicTask;"
+        "print(PeriodicTask.objects.filter(expire_seconds=None).count())"
+    )

@@ -32,7 +32,7 @@ _SETUP = {
 }
 _LOOK_UP = {
     "sqlite": """
-        SELECT wanted.key, {place}, length FROM json_each(%s) AS wanted CROSS JOIN {table}
+        SELECT wanted.key, {table}.{place}, length FROM json_each(%s) AS wanted CROSS JOIN {table}
         WHERE {table}.id IN (
             SELECT found.id FROM {table}_fts CROSS JOIN {table} AS found
             ON found.id = {table}_fts.rowid

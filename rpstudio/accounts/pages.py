@@ -1,5 +1,6 @@
 """A person's own account."""
 
+from copy import copy
 from typing import Any
 
 from allauth.account.forms import ReauthenticateForm
@@ -82,7 +83,8 @@ def delete_account(request: UserRequest) -> HttpResponse:
     form = ReauthenticateForm(request.POST or None, user=request.user)
     if form.is_valid():
         try:
-            close_account(request.user)
+            # Deleting takes an instance's id away, and signing out still needs it.
+            close_account(copy(request.user))
         except Refused as refusal:
             form.add_error(None, refusal.problems[0].message(_))
         else:

@@ -37,6 +37,7 @@ SIGNED_IN = """
 /chats/search/ {"q": "whisper"}
 /export/account/
 /import/
+/import/{batch_id}/progress/
 /memory/
 /models/built-in/
 /models/own-key/
@@ -109,7 +110,6 @@ PRIVATE = """
 /import/originals/{report_id}/
 /import/{batch_id}/
 /import/{batch_id}/files/
-/import/{batch_id}/progress/
 /memory/{persona_id}/
 /models/profiles/{pk}/
 /models/profiles/{pk}/delete/

@@ -50,7 +50,9 @@ class Answer:
     @property
     def is_refusal(self):
         turned_away = "/login/" in self.leads_to or self.leads_to in ("/admin/", "/studio/")
-        return self.status in (401, 403, 404, 405) or turned_away
+        # Django's admin sends a row's bare address on to its form without looking at the row.
+        sent_on = self.leads_to == f"{self.request.split()[1]}change/"
+        return self.status in (401, 403, 404, 405) or turned_away or sent_on
 
 
 class Caller:
@@ -100,7 +102,10 @@ def _unpacked(body):
 
 
 @pytest.fixture
-def world(other_model, monkeypatch):
+def world(other_model, monkeypatch, settings):
+    # These two guard nothing, and would cost the test client an event loop for each request.
+    asynchronous = ("observe", "ServeStaticMiddleware")
+    settings.MIDDLEWARE = [name for name in settings.MIDDLEWARE if not name.endswith(asynchronous)]
     # With a provider set, no page offers to fetch the built-in model.
     for name, value in other_model.environment.items():
         monkeypatch.setenv(name, value)

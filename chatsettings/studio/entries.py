@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator
 from typing import Any, ClassVar, NamedTuple
 
 from django import forms
-from django.utils.functional import Promise
 from django.utils.translation import gettext_lazy as _
+from django_stubs_ext import StrOrPromise
 
 from chatsettings.core.documents import FIELDS, INJECTIONS, LISTS, RULES, Document
 from chatsettings.core.schema import Injection, Part, Rule, Setting, StateField, keys_of
@@ -23,29 +23,29 @@ CHANNELS = {
 }
 
 
-def switch(label: Promise, hint: Promise | str = "") -> forms.Field:
+def switch(label: StrOrPromise, hint: StrOrPromise = "") -> forms.Field:
     return forms.BooleanField(label=label, help_text=hint)
 
 
-def count(label: Promise, hint: Promise | str = "") -> forms.Field:
+def count(label: StrOrPromise, hint: StrOrPromise = "") -> forms.Field:
     return forms.IntegerField(label=label, help_text=hint, min_value=0)
 
 
-def choice(label: Promise, options: dict[str, Any], hint: Promise | str = "") -> forms.Field:
+def choice(label: StrOrPromise, options: dict[str, Any], hint: StrOrPromise = "") -> forms.Field:
     return forms.ChoiceField(label=label, help_text=hint, choices=options)
 
 
-def ticks(label: Promise, options: dict[str, Any], hint: Promise | str = "") -> forms.Field:
+def ticks(label: StrOrPromise, options: dict[str, Any], hint: StrOrPromise = "") -> forms.Field:
     widget = forms.CheckboxSelectMultiple({"data-holds": "ticks"})
     return forms.MultipleChoiceField(label=label, help_text=hint, choices=options, widget=widget)
 
 
-def lines(label: Promise, hint: Promise, holds: str = "lines") -> forms.Field:
+def lines(label: StrOrPromise, hint: StrOrPromise, holds: str = "lines") -> forms.Field:
     widget = forms.Textarea({"rows": 2, "data-holds": holds})
     return forms.CharField(label=label, help_text=hint, widget=widget)
 
 
-def live(label: Promise, syntax: str, hint: Promise | str = "", rows: int = 1) -> forms.Field:
+def live(label: StrOrPromise, syntax: str, hint: StrOrPromise = "", rows: int = 1) -> forms.Field:
     return forms.CharField(label=label, help_text=hint, widget=LiveText(syntax, {"rows": rows}))
 
 
@@ -56,7 +56,7 @@ class Controls(forms.Form):
     #: Controls that show only while another key has a certain value.
     only_when: ClassVar[dict[str, str]] = {}
     #: The heading under which they are folded away, if they are.
-    fold: ClassVar[Promise | str] = ""
+    fold: ClassVar[StrOrPromise] = ""
 
     use_required_attribute = False
 
@@ -220,9 +220,9 @@ class SettingOptions(Controls):
 
 class EntryList(NamedTuple):
     key: str
-    label: Promise
-    about: Promise
-    add: Promise
+    label: StrOrPromise
+    about: StrOrPromise
+    add: StrOrPromise
     controls: tuple[type[Controls], ...]
     #: For the list as a whole.
     options: type[Controls] | None = None

@@ -30,7 +30,7 @@ from rpstudio.studio.owned import creator
 
 
 class Destination(forms.Form):
-    setting = forms.ModelChoiceField(
+    setting: forms.Field = forms.ModelChoiceField(
         None, label=_("Add it to"), required=False, empty_label=_("A new chat setting")
     )
     host = forms.ChoiceField(label=_("Mount it on"), required=False)

@@ -5,10 +5,10 @@ from typing import Any, ClassVar
 from zlib import crc32
 
 from django import forms
-from django.utils.functional import Promise
 from django.utils.text import slugify
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
+from django_stubs_ext import StrOrPromise
 
 from chatsettings.core.checks import is_free_id
 from chatsettings.core.conditions import split_keys
@@ -24,8 +24,8 @@ SHOWN_AND_SPOKEN = ("user", "speech")
 
 
 class Recipe(forms.Form):
-    title: ClassVar[Promise]
-    about: ClassVar[Promise]
+    title: ClassVar[StrOrPromise]
+    about: ClassVar[StrOrPromise]
     icon: ClassVar[str]
 
     @property
@@ -41,16 +41,16 @@ class Recipe(forms.Form):
         raise NotImplementedError
 
 
-def word(label: Promise, initial: Promise | str, hint: Promise | str = "") -> forms.Field:
+def word(label: StrOrPromise, initial: StrOrPromise, hint: StrOrPromise = "") -> forms.Field:
     return forms.CharField(label=label, initial=initial, help_text=hint, max_length=40)
 
 
-def sentence(label: Promise, initial: Promise, hint: Promise | str = "") -> forms.Field:
+def sentence(label: StrOrPromise, initial: StrOrPromise, hint: StrOrPromise = "") -> forms.Field:
     widget = forms.Textarea({"rows": 2})
     return Text(label=label, initial=initial, help_text=hint, max_length=4_000, widget=widget)
 
 
-def number(label: Promise, initial: int, least: int, most: int) -> forms.Field:
+def number(label: StrOrPromise, initial: int, least: int, most: int) -> forms.Field:
     return forms.IntegerField(label=label, initial=initial, min_value=least, max_value=most)
 
 

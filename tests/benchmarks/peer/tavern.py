@@ -15,7 +15,8 @@ def install(folder):
     package = folder / "node_modules" / "sillytavern"
     if not package.exists():
         folder.mkdir(parents=True, exist_ok=True)
-        options = ["--ignore-scripts", "--no-audit", "--no-fund", "--prefix", folder]
+        # It reads its libraries' files only from within its own folder.
+        options = ["--install-strategy=shallow", "--ignore-scripts", "--prefix", folder]
         subprocess.run(["npm", "install", *options, f"sillytavern@{VERSION}"], check=True)
     return package
 

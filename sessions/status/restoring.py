@@ -11,7 +11,7 @@ from sessions.status.showing import boards, readings
 
 
 def restore_status(chat: Visit, exported: Mapping[str, Mapping[str, object]]) -> None:
-    """Takes what `status_for` gave. Nothing is overwritten, and nothing that others share is set."""
+    """Takes what `status_for` gave. Nothing is overwritten, and no global value is set."""
     with chat.changing():
         for board in boards(chat):
             values = exported.get(str(board.seat), {})

@@ -4,6 +4,7 @@ Each frame holds the whole draft, so one that is lost, or a page that opens late
 """
 
 import asyncio
+import logging
 from contextlib import suppress
 from dataclasses import replace
 from time import thread_time
@@ -21,6 +22,8 @@ from sessions.events import group_of
 from sessions.ledger.writing import as_message
 from sessions.turns.delivery import bubble, bubble_text
 from sessions.turns.play import Play
+
+logger = logging.getLogger(__name__)
 
 FRAME_SECONDS = 0.04
 #: The last frame is sent again this often while the model pauses, for pages that open meanwhile.
@@ -64,6 +67,8 @@ class Drafts:
 
     async def __aexit__(self, failure: type[BaseException] | None, *_: object) -> None:
         Drafts._streaming -= 1
+        if self._sender.done() and not self._sender.cancelled():
+            logger.error("Drafts stopped early", exc_info=self._sender.exception())
         self._sender.cancel()
         if failure is None:
             _begins_in_thought[self._model] = self.play.reply.began_in_thought

@@ -1,3 +1,4 @@
+from sessions.speaking.core import ANSWERS
 from sessions.status import queue
 from sessions.status.models import Review
 from sessions.turns.play import Play
@@ -10,5 +11,7 @@ class MemoryPlugin(Plugin):
     name = "memory"
 
     def on_settle(self, play: Play) -> None:
-        if play.preset.kind == "character" and play.scene.memory.update == "fork":
+        # What a character says unasked, such as a greeting, is read along with its next answer.
+        answered = play.turn.occasion in ANSWERS
+        if answered and play.preset.kind == "character" and play.scene.memory.update == "fork":
             queue.request(play.stage, play.seat, Review.Kind.MEMORY, play.person.user_id)

@@ -118,9 +118,10 @@ def _flip(stage: Stage, changes: Collection[Change], *, at_once: bool) -> None:
         if not any(change.is_text for change in own):
             cell.store(_replayed(variable, cell.stored, own))
             continue
-        if variable.accumulates and (gone := [change for change in own if not change.active]):
-            here = Q(seat__in=stage.seats, active=False)
-            _discard(stage, cell.changes.filter(_from(gone)).exclude(here), at_once=at_once)
+        if variable.accumulates:
+            # Later versions were written with one that has gone, or without one that is back.
+            spared = Q(pk__in=[c.pk for c in own]) | Q(seat__in=stage.seats, active=False)
+            _discard(stage, cell.changes.filter(_from(own)).exclude(spared), at_once=at_once)
         newest = cell.changes.filter(active=True).order_by("-pk").first()
         cell.store(Stored(newest.value, newest.at) if newest else _base(cell))
 

@@ -48,12 +48,12 @@ class Recollection:
         self._own_seats = self.seats.filter(session__is_room=False)
         about_them = Q(person=user) | Q(key="memory", seat__in=self._own_seats)
         self._cells = Cell.objects.filter(about_them, persona=self.persona)
-        self._consent = {"person": user, "persona": self.persona}
+        self._consent = Consent.objects.filter(person=user, persona=self.persona)
 
     def notes(self) -> list[Note]:
         """Those that follow the person, blank or not, and then each chat's, newest chat first."""
         now, variables = timezone.now(), self._variables()
-        found = {
+        found: dict[tuple[int | None, str], Note] = {
             (None, key): Note(variable, rounded(variable.initial))
             for key, variable in variables.items()
             if variable.scope == "person"
@@ -67,7 +67,7 @@ class Recollection:
                 variable = memory_variables(Stage(cell.seat.session).scene(cell.seat))[0]
             value = rounded(status.read(variable, cell.stored, now))
             if cell.value is not None and value != "":
-                found[cell.seat_id, cell.key] = Note(variable, value, cell.seat)  # type: ignore[index]
+                found[cell.seat_id, cell.key] = Note(variable, value, cell.seat)
         return list(found.values())
 
     @transaction.atomic
@@ -87,13 +87,13 @@ class Recollection:
 
     @property
     def is_shared(self) -> bool:
-        return Consent.objects.filter(**self._consent).exists()
+        return self._consent.exists()
 
     def share(self, allowed: bool) -> None:
         if allowed:
-            Consent.objects.get_or_create(**self._consent)
+            Consent.objects.get_or_create(person=self.user, persona=self.persona)
         else:
-            Consent.objects.filter(**self._consent).delete()
+            self._consent.delete()
 
     def _variables(self) -> dict[str, Variable]:
         """Whatever any chat's scene has switched off since they were written."""

@@ -50,7 +50,7 @@ def devices_of(user: User) -> QuerySet[Device]:
 
 
 def this_device(request: UserRequest) -> QuerySet[Device]:
-    return devices_of(request.user).filter(pk=request.session.get(_SESSION_KEY))
+    return devices_of(request.user).filter(pk=request.session.get(_SESSION_KEY, 0))
 
 
 @receiver(user_logged_out)

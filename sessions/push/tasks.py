@@ -33,8 +33,12 @@ def offer_news(*, stage: Stage, turn: Turn, entries: list[Entry], **_: object) -
     people = [member.user_id for member in stage.members]
     people = [turn.asked_by_id] if turn.asked_by_id else people
     for person in set(Device.objects.filter(user__in=people).values_list("user", flat=True)):
-        task = notify.s(person, said).set(countdown=GRACE_SECONDS)
-        transaction.on_commit(lambda task=task: task.delay(), robust=True)  # type: ignore[misc]
+        _notify_soon(person, said)
+
+
+def _notify_soon(user_id: int, entry_ids: list[int]) -> None:
+    task = notify.s(user_id, entry_ids).set(countdown=GRACE_SECONDS)
+    transaction.on_commit(lambda: task.delay(), robust=True)
 
 
 @shared_task

@@ -15,6 +15,9 @@ from sessions.models import Seat
 from sessions.stage import Stage
 from sessions.status.models import Cell, Change, Consent
 
+#: A variable, and the person whose it is.
+Place = tuple[Variable, int | None]
+
 
 class Address(NamedTuple):
     key: str
@@ -44,9 +47,16 @@ class Board:
     def name_of(self, person: int | None) -> str:
         return next((name for name, known in self.people.items() if known == person), "")
 
+    def places(self) -> list[Place]:
+        return [
+            (variable, person)
+            for variable in self.variables
+            for person in (self._person_ids if variable.per_person else [None])
+        ]
+
     def value(self, variable: Variable, person: int | None = None) -> Value:
         cell = self.cell(variable, person)
-        return status.read(variable, cell and cell.stored, self.stage.now)
+        return status.read(variable, cell.stored if cell else None, self.stage.now)
 
     def cell(self, variable: Variable, person: int | None = None) -> Cell | None:
         return self._cells.get(self._address(variable, person))
@@ -67,7 +77,7 @@ class Board:
 
     # The rest runs inside `Stage.changing()`.
 
-    def lock(self, places: Iterable[tuple[Variable, int | None]]) -> None:
+    def lock(self, places: Iterable[Place]) -> None:
         """Hold these cells, and read them afresh: other chats share some of them."""
         addresses = sorted({self._address(*place) for place in places}, key=str)
         if not addresses:

@@ -1,15 +1,16 @@
 """The messages that one step of a review reads."""
 
 from dataclasses import dataclass
-from datetime import datetime
+from functools import partial
+from itertools import groupby
 
 from django.db.models.functions import Length
 
 from characters.core.status.reviews import common_text
 from sessions.ledger.reading import MEMORY, Reader, view
 from sessions.models import Entry
-from sessions.status.board import Board
-from sessions.status.models import Review
+from sessions.status.board import Board, Place
+from sessions.status.models import Cell, Review
 
 #: Of a longer backlog, such as an imported chat, only the newest part is read.
 MOST_STEPS = 6
@@ -22,7 +23,8 @@ class Excerpt:
     said: list[tuple[str, str]]
     #: The people who wrote any of them.
     authors: set[int]
-    began_at: datetime
+    #: What these messages may change.
+    writable: set[Place]
     last_seq: int
     is_last: bool
 
@@ -37,21 +39,36 @@ def next_excerpt(board: Board, review: Review, characters: int) -> Excerpt | Non
         seq__range=(review.read_to + 1, review.wanted_to),
     )
     newest = unread.order_by("-seq").values_list("seq", Length("text"))
-    backlog = _within(
-        list(newest[: MOST_MESSAGES[Review.Kind(review.kind)]]), MOST_STEPS * characters
-    )
-    step = _within(backlog[::-1], characters)
-    entries = list(unread.filter(seq__in=[seq for seq, _ in step]).order_by("seq"))
-    if not entries:
+    most = MOST_MESSAGES[Review.Kind(review.kind)]
+    backlog = _within(list(newest[:most]), MOST_STEPS * characters)
+    step = [seq for seq, _ in _within(backlog[::-1], characters)]
+    runs = groupby(unread.filter(seq__in=step).order_by("seq"), partial(_writable, board, review))
+    writable, run = next(runs, (set(), iter(())))
+    if not (entries := list(run)):
         return None
     texts = ((entry, _text(board, review, entry)[:characters]) for entry in entries)
     return Excerpt(
         [(_sender(board, entry), text) for entry, text in texts if text],
         {entry.author_id for entry in entries if entry.author_id},
-        entries[0].created_at,
+        writable,
         entries[-1].seq,
-        is_last=len(step) == len(backlog),
+        is_last=entries[-1].seq == backlog[0][0],
     )
+
+
+def _writable(board: Board, review: Review, entry: Entry) -> set[Place]:
+    """A message moves a number once, and never undoes what a person has corrected since."""
+    is_new = entry.seq > review.counted_to
+    return {
+        (variable, person)
+        for variable, person in board.places()
+        if is_new or not variable.is_number
+        if not _corrected_since(board.cell(variable, person), entry)
+    }
+
+
+def _corrected_since(cell: Cell | None, entry: Entry) -> bool:
+    return bool(cell and cell.corrected_at and cell.corrected_at > entry.created_at)
 
 
 def _within(lengths: list[tuple[int, int]], room: int) -> list[tuple[int, int]]:

@@ -36,7 +36,6 @@ def follow_rewind(*, stage: Stage, seq: int, **_: object) -> None:
         review = reviews.filter(seat=seat_id, kind=writer)
         if active:
             review.update(counted_to=end)
-            review.filter(read_to__gte=since).update(read_to=end)
         else:
             review.update(counted_to=Least("counted_to", since))
             queue.read_again(stage, seat_id, writer, since, at_once=False)
@@ -98,7 +97,7 @@ def copy_to_branch(*, seq: int, seats: Mapping[int, int], **_: object) -> None:
         Review.objects.create(
             seat_id=seats[review.seat_id],
             kind=review.kind,
-            read_to=min(review.read_to, seq, *starts),  # type: ignore[type-var]
+            read_to=min(review.read_to, seq, *(since or 0 for since in starts)),
             counted_to=min(review.counted_to, seq),
         )
 
@@ -130,9 +129,6 @@ def _discard(stage: Stage, versions: Iterable[Change], *, at_once: bool) -> None
     """Delete versions that may hold what is being withdrawn, and have their chats read again."""
     versions = list(versions)
     Change.objects.filter(pk__in=[version.pk for version in versions]).delete()
-    # A review that was set aside comes back whole or not at all.
-    for seat_id, seq in {(v.seat_id, v.seq) for v in versions if not v.active}:
-        Change.objects.filter(seat=seat_id, seq=seq, active=False).exclude(since=None).delete()
     first = {(v.seat_id, v.cell_id): v for v in sorted(versions, key=lambda v: -v.seq)}
     for version in first.values():
         kept = Change.objects.filter(seat=version.seat_id, cell=version.cell_id, active=True)

@@ -26,8 +26,9 @@ def _fitted(variable: Variable, value: object) -> Value | None:
         return None
     if isinstance(value, str) and not variable.is_number:
         return variable.clamp(storable(value))
-    is_number = isinstance(value, int | float) and abs(value) < 1e15
-    return variable.clamp(value) if is_number and variable.is_number else None  # type: ignore[arg-type]
+    if isinstance(value, int | float) and variable.is_number and abs(value) < 1e15:
+        return variable.clamp(float(value))
+    return None
 
 
 def _restore(chat: Visit, board: Board, variable: Variable, value: Value) -> None:

@@ -11,7 +11,7 @@ from uuid import UUID, uuid4
 from django.db.models import F
 from django.utils import timezone
 
-from characters.core.status import Stored, Variable, Writer, variables_in_force
+from characters.core.status import Change, Stored, Variable, Writer, variables_in_force
 from characters.core.status.reviews import review_lines, review_messages, shortening_messages
 from rpstudio.llm.client import complete_now
 from rpstudio.llm.core.calls import Finish, Purpose, Request, Sampling
@@ -80,12 +80,11 @@ class Step:
             update={"memory": scene.memory.model_copy(update={"update": "fork"})}
         )
         is_renewal = review.kind == Review.Kind.MEMORY and scene.memory.update != "fork"
-        counts = review.read_to >= review.counted_to and not is_renewal
         return [
             variable
             for variable in variables_in_force(preset.status, forked)
             if variable.writer == review.kind
-            and (counts or not variable.is_number)
+            and not (is_renewal and variable.is_number)
             and (self.stage.session.is_room or not variable.is_public_text)
         ]
 
@@ -99,7 +98,7 @@ class Step:
         concerned = {*excerpt.authors, self._person}
         people = {name: person for name, person in board.people.items() if person in concerned}
         answer = {}
-        if excerpt.said:
+        if excerpt.said and excerpt.writable:
             messages = review_messages(
                 kind,
                 str(board.seat),
@@ -117,6 +116,7 @@ class Step:
         read_to = review.wanted_to if excerpt.is_last else excerpt.last_seq
         writer: Writer = "judge" if review.kind == Review.Kind.JUDGE else "memory"
         changes = shown.interpret(review_lines(answer), writer, self._person).changes
+        changes = [each for each in changes if (each.variable, each.person) in excerpt.writable]
         if not (changes or review.failure):
             self._advance(read_to)
             return
@@ -127,22 +127,18 @@ class Step:
             if not self._held.exists():
                 return
             board.lock((change.variable, change.person) for change in changes)
-            if any(map(board.is_stale, changes)):
+            if any(board.is_stale(each) or _was_corrected(shown, board, each) for each in changes):
                 self._held.update(attempts=F("attempts") + 1)
                 return
             for change in changes:
-                # Whatever a person corrected or erased is not brought back from older messages.
-                cell = board.cell(change.variable, change.person)
-                if not (cell and cell.corrected_at and cell.corrected_at > excerpt.began_at):
-                    board.write(change, writer, excerpt.last_seq, since=review.read_to)
+                board.write(change, writer, excerpt.last_seq, since=review.read_to)
             queue.shorten_if_needed(board, changes, self._person)
             self._advance(read_to)
 
     def _shorten(self, shown: Board) -> None:
-        for variable in shown.variables:
-            for person in shown.people.values() if variable.per_person else [None]:
-                if variable.over_budget(shown.value(variable, person)):
-                    self._shorten_text(shown, variable, person)
+        for variable, person in shown.places():
+            if variable.over_budget(shown.value(variable, person)):
+                self._shorten_text(shown, variable, person)
         self._advance(self.review.wanted_to)
 
     def _shorten_text(self, shown: Board, variable: Variable, person: int | None) -> None:
@@ -162,7 +158,7 @@ class Step:
             board.lock([(variable, person)])
             cell = board.cell(variable, person)
             if cell and cell.stored and cell.value == text:
-                cell.changes.filter(active=True, at=cell.at).update(value=shorter)
+                cell.changes.filter(active=True, at=cell.stored.at).update(value=shorter)
                 cell.store(Stored(shorter, cell.stored.at))
 
     def _advance(self, seq: int) -> None:
@@ -180,3 +176,8 @@ class Step:
         member = stage.member_for(self.review.person_id) or stage.host
         judge = stage.scene(seat).judge_model if self.review.kind == Review.Kind.JUDGE else ""
         return stage.route(seat, member.user, judge)
+
+
+def _was_corrected(before: Board, now: Board, change: Change) -> bool:
+    cells = (board.cell(change.variable, change.person) for board in (before, now))
+    return len({cell and cell.corrected_at for cell in cells}) > 1

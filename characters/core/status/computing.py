@@ -1,11 +1,11 @@
 """Variables that the site works out itself, from an expression."""
 
 from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
-from dataclasses import replace
 from functools import lru_cache
 
 from characters.core.status.variables import Value, Variable
 from characters.core.status.writing import Change, Reader, Written
+from chatsettings.core.failures import as_warning
 from chatsettings.core.language.evaluation import evaluate
 from chatsettings.core.language.expressions import names_in, parse_expression
 from chatsettings.core.language.values import as_text, require_number
@@ -57,8 +57,7 @@ def compute(
         try:
             names[variable.key.lower()] = after = _result(variable, before, names)
         except Refused as refused:
-            place = {"path": variable.key, "severity": "warning"}
-            written.ignored.extend(replace(each, **place) for each in refused.problems)  # type: ignore[arg-type]
+            written.ignored.extend(as_warning(p).under(variable.key) for p in refused.problems)
             continue
         if after != before:
             written.changes.append(Change(variable, whose(variable), before, after))

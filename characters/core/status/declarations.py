@@ -44,7 +44,7 @@ def read_variables(header: Fields) -> tuple[Variable, ...]:
             row.complain("key", _("Two status variables have the key “%(name)s”."), name=name)
         variables[name] = variable
         for problem in check_expression(variable.compute, keys) if variable.compute else ():
-            row.complain("compute", problem.wording, code="compute", **problem.blanks)
+            row.report("compute", replace(problem, code="character-md.compute"))
         row.warn_of_unread()
     return tuple(variables.values())
 

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from characters.core.presets import parse_preset
 from characters.core.scenes import Scene, merge
 from characters.core.status import (
     Decay,
@@ -19,6 +20,8 @@ from characters.core.status import (
     take_back,
     variables_in_force,
 )
+from characters.core.status.reviews import common_text, review_lines
+from rpstudio.problems import Refused
 
 NOON, HOUR = datetime(2027, 3, 1, 12, tzinfo=UTC), timedelta(hours=1)
 ENERGY = Variable("energy", 80, maximum=100, max_delta=10, decay=Decay(80, 2 * HOUR))
@@ -173,3 +176,28 @@ def test_the_model_sees_what_is_visible_within_the_memory_budget():
         "About Åsa:\n- trust: 0 of 5"
     )
     assert (shown({1, 2}, 2000).count("kind"), shown({1, 2}, 30).count("kind")) == (2, 1)
+
+
+@pytest.mark.parametrize(
+    ("expression", "cause"), [("enrgy + 1", "“enrgy” is neither"), ("(energy", "never closed")]
+)
+def test_a_bad_expression_is_refused_with_its_line(expression, cause):
+    source = f"---\nstatus:\n  - key: tired\n    compute: {expression}\n  - key: energy\n---\nHi"
+    with pytest.raises(Refused, match=cause) as refusal:
+        parse_preset(source)
+    assert refusal.value.problems[0].line == 4
+
+
+def test_a_reviews_answer_is_read_in_the_shapes_that_models_give():
+    answer = {"memory": ["tea", 3, "rain"], "mood": None, "people": {"Bo": {"favor": -2}}}
+    assert list(review_lines(answer | {"Ming": {"nickname": "Mimi"}})) == [
+        StatusLine("memory", "tea\nrain"),
+        StatusLine("favor", "-2", "Bo"),
+        StatusLine("nickname", "Mimi", "Ming"),
+    ]
+
+
+@given(st.lists(st.tuples(st.sampled_from("abc"), st.integers(0, 99)), max_size=30))
+def test_common_text_has_no_word_that_either_view_lacks(words):
+    one, other = (" ".join(f"{m}{n}{m}" for m, n in words if m != hidden) for hidden in "ab")
+    assert not {"a", "b"} & set(common_text(one, other))

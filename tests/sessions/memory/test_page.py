@@ -105,3 +105,12 @@ def test_sharing_with_rooms_is_off_until_it_is_chosen(talk, wren, page):
     assert "Keep it private" in page(share="yes")
     page(share="no")
     assert not Consent.objects.exists()
+
+
+def test_what_was_learned_after_a_correction_survives_a_renewal(talk, wren, page):
+    chat = talk(wren)
+    first = chat.say("BEES")
+    page(erase="all-impression")
+    chat.say("GOATS")
+    chat.do("patch", f"/messages/{first}", {"text": "HENS"})
+    assert kept(chat) == ("HENS GOATS", "GOATS")

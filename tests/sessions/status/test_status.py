@@ -236,6 +236,9 @@ def test_a_judge_weighs_each_turn_and_its_verdict_goes_with_the_variant(talk, mo
         chat.wait()
     assert (status(chat), len(model.asked("judge"))) == ({"trust": 15}, 2)
 
+    chat.say("And I mended it")
+    assert "I broke it" not in model.asked("judge")[-1].text
+
 
 def test_a_text_over_its_budget_is_shortened_by_the_model(talk, model, wren):
     chat = talk(wren("key: diary, budget: 20"))

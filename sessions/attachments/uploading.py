@@ -2,7 +2,6 @@
 
 from io import BytesIO
 
-from charset_normalizer import from_bytes
 from django.core.files.base import ContentFile
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
@@ -11,6 +10,7 @@ from PIL import Image, ImageOps, UnidentifiedImageError
 from rpstudio.accounts.models import User
 from rpstudio.accounts.rates import throttle
 from rpstudio.accounts.storage import MB, charge_storage
+from rpstudio.decoding import decoded
 from rpstudio.problems import Problem, Refused
 from rpstudio.problems import gettext_noop as _
 from sessions.attachments.models import Attachment
@@ -21,7 +21,6 @@ PICTURE_MB, TEXT_MB, MEGAPIXELS = 20, 2, 64
 LONGEST_SIDE = 1568
 
 _FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "AVIF", "BMP")
-_ENCODINGS = ["utf_8", "utf_16", "gb18030", "big5", "cp1252"]
 
 
 def upload(user: User, file: UploadedFile) -> Attachment:
@@ -60,15 +59,13 @@ def _as_picture(name: str, content: bytes) -> bytes | None:
 
 def _as_text(name: str, content: bytes) -> bytes:
     _require_within(name, len(content), TEXT_MB)
-    best = (
-        None if content.startswith(b"%PDF") else from_bytes(content, cp_isolation=_ENCODINGS).best()
-    )
-    if best is None or "\0" in str(best):
+    found = None if content.startswith(b"%PDF") else decoded(content)
+    if found is None:
         wording = _("“%(name)s” is neither a picture (JPEG, PNG, WebP, GIF) nor a text file.")
         raise _refusal("unreadable", wording, name)
-    if not str(best).strip():
+    if not found.text.strip():
         raise _refusal("empty", _("“%(name)s” is empty."), name)
-    return storable(str(best)).encode()
+    return storable(found.text).encode()
 
 
 def _require_within(name: str, size: int, megabytes: int) -> None:

@@ -15,7 +15,7 @@ from pydantic_core import to_json
 from characters.core.output import Reply
 from chatsettings.core.failures import for_trace, warning
 from rpstudio.llm.client import stream
-from rpstudio.llm.core.calls import Completion, Purpose, Request
+from rpstudio.llm.core.calls import Completion, Purpose, Request, Sampling
 from rpstudio.llm.core.errors import Cause, ModelError
 from rpstudio.llm.core.routes import Route
 from rpstudio.problems import gettext_noop as _
@@ -32,9 +32,13 @@ from sessions.tools.tool import Tool
 from sessions.turns.leases import holding, load_stage
 from sessions.turns.play import Play
 
+#: A person's reply profile is for the words that they read.
+_SPOKEN = (Purpose.REPLY, Purpose.REPLYER)
+
 #: The characters that a model turned out to have room for in a chat, after it refused more.
 _ceilings: TTLCache[object, int] = TTLCache(10_000, ttl=6 * 3600)
 _ceilings_lock = Lock()
+_WINDOW = re.compile(r"(?:context length is|input length should be \[1,) (\d{4,7})\b")
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,6 +63,8 @@ class Engine(ABC):
         self.viewpoint = Viewpoint.of(play.stage, play.seat, self.kinds)
         turn = {"slot": play.turn.slot, "variant": play.turn.variant}
         self.steps = Steps(play.seat, play.person, self.writing, turn, taken=play.prompt.steps)
+        #: The model that calls the tools.
+        self.calling = play.route
         self.pictures = Pictures()
         self.lines: list[Line] = []
         self.tokens_per_character = FIRST_ESTIMATE
@@ -90,7 +96,7 @@ class Engine(ABC):
     def build(self) -> None:
         """`play.prompt` is complete. The last chance to read the database directly."""
         play = self.play
-        if play.preset.tool_mode(play.scene) == "off" or not play.route.supports_tools:
+        if play.preset.tool_mode(play.scene) == "off" or not self.calling.supports_tools:
             play.tools.clear()
         if play.route.accepts_images:
             self.pictures = Pictures(self.lines)
@@ -176,7 +182,7 @@ class Engine(ABC):
 
     def _room_after(self, overflow: ModelError, refused: int) -> int:
         """Half, or less if the provider's complaint names a window that is smaller still."""
-        named = [int(n) for n in re.findall(r"\b\d{4,7}\b", overflow.detail)]
+        named = [int(n) for n in _WINDOW.findall(overflow.detail)]
         window = min(named) / self.tokens_per_character * 0.75 if named else refused
         return int(min(refused / 2, window))
 
@@ -187,7 +193,7 @@ class Engine(ABC):
             [part.message for part in parts],
             tools=definitions,
             json=call.json,
-            sampling=self.prompt.sampling,
+            sampling=self.prompt.sampling if call.purpose in _SPOKEN else Sampling(),
             cache_key=f"{play.stage.session.pk}:{play.seat.pk}",
             proactive=not play.turn.is_owed,
             thinking=None if play.protocol.thinking == "native" else False,

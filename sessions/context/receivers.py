@@ -8,7 +8,7 @@ from django.dispatch import receiver
 from sessions.context import summaries
 from sessions.context.models import Summary, Window
 from sessions.context.narrative.script import void
-from sessions.context.transcript import Viewpoint
+from sessions.context.transcript import STEPS, Viewpoint
 from sessions.ledger import signals
 from sessions.models import Entry, Seat
 from sessions.stage import Stage
@@ -25,9 +25,20 @@ def rewind(stage: Stage, seq: int, **kwargs: Any) -> None:
 @receiver(signals.message_reworded)
 def renew(stage: Stage, entry: Entry, **kwargs: Any) -> None:
     void(stage, Q(seq__gt=entry.seq))
+    # Thoughts, and the reports of an assistant, which belong to no turn, may quote it.
+    quoting = Q(kind=Entry.Kind.THOUGHT) | Q(kind=Entry.Kind.TOOL_RESULT, variant=None)
+    _withhold(stage, quoting & Q(seq__gt=entry.seq))
     if Summary.objects.filter(seat__in=stage.seats, through__gte=entry.seq).delete()[0]:
         for window in Window.objects.filter(seat__in=stage.cast):
             summaries.ask_for(_viewpoint(stage, window), window, stage.session.host_id)
+
+
+@receiver(signals.room_opened)
+def forget_what_was_unsaid(stage: Stage, **kwargs: Any) -> None:
+    """Scripts, thoughts and tool steps may tell of what the character learned in other chats."""
+    void(stage, Q())
+    _withhold(stage, Q(kind__in=(Entry.Kind.THOUGHT, *STEPS)))
+    Summary.objects.filter(seat__in=stage.seats, kind=Summary.Kind.SCRIPT).delete()
 
 
 @receiver(signals.story_branched)
@@ -47,6 +58,11 @@ def copy(stage: Stage, branch: Stage, seq: int, seats: dict[int, int], **kwargs:
 def forget(seat: Seat, **kwargs: Any) -> None:
     Summary.objects.filter(seat=seat).delete()
     Window.objects.filter(seat=seat).delete()
+
+
+def _withhold(stage: Stage, which: Q) -> None:
+    entries = stage.session.entries.filter(which, hidden_from_model=False)
+    entries.update(hidden_from_model=True, revision=stage.session.revision)
 
 
 def _draw_back(window: Window, viewpoint: Viewpoint, seq: int) -> None:

@@ -119,7 +119,8 @@ class _Piece:
             summary, messages = self._read(size)
             try:
                 if messages:
-                    text = complete_now(route, self._request(messages, length)).text.strip()
+                    request = self._request(messages, length, summary.through)
+                    text = complete_now(route, request).text.strip()
                     if not text:
                         raise ModelError(Cause.EMPTY)
                     summary.text = storable(text[: 2 * length])
@@ -153,12 +154,13 @@ class _Piece:
             yield from page
             after = page[-1].seq
 
-    def _request(self, messages: list[str], length: int) -> Request:
+    def _request(self, messages: list[str], length: int, through: int) -> Request:
         earlier = self.base.text if self.base and self.base.text else "(There is none yet.)"
         material = "\n".join(["The summary so far:", earlier, "", "The new messages:", *messages])
         instructions = _INSTRUCTIONS.format(name=self.seat, characters=length)
         asked = [{"role": "system", "content": instructions}, {"role": "user", "content": material}]
-        return Request(Purpose.SUMMARY, asked, thinking=False)
+        # A long backlog must not use up the allowance that replies need.
+        return Request(Purpose.SUMMARY, asked, thinking=False, proactive=through < self.end)
 
     def _store(self, summary: Summary) -> None:
         """Unless what it was written from has changed meanwhile. It is then written again."""

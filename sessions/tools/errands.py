@@ -73,7 +73,10 @@ class _Assistant:
     def __init__(self, errand: Errand, stage: Stage, seat: Seat) -> None:
         assert seat.persona
         self.errand, self.seat, user = errand, seat, errand.person.user
-        self.scene, self.route = stage.scene(seat), stage.route(seat, user)
+        self.scene = stage.scene(seat)
+        calls = self.scene.toolcall
+        decoder = calls.narrative.decoder_model if calls.engine == "narrative" else ""
+        self.route = stage.route(seat, user, decoder)
         has_knowledge = seat.persona.knowledge_mounts.exists()
         self.tools = catalogue(self.scene, seat.persona, user, has_knowledge=has_knowledge)
 

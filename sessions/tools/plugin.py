@@ -25,7 +25,7 @@ class ToolsPlugin(Plugin):
         if play.turn.kind == REPORT:
             play.prompt.notice.append(_REPORTED)
         mode = play.preset.tool_mode(play.scene)
-        if mode == "off" or not play.route.supports_tools:
+        if mode == "off":
             return
         play.tools += _for_memory(play)
         has_knowledge = bool(play.prompt.facts.get("knowledge_base_count"))

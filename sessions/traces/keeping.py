@@ -76,11 +76,12 @@ def _reuse(parts: Sequence[Part], earlier: dict[str, Any]) -> dict[str, Any]:
     if found.piece is None:
         return share
     part, was, start = parts[found.piece], kept.get(found.piece, {}), max(found.offset - 40, 0)
+    # Where the history has only grown, what broke the cache is the text that stood in its place.
+    moved = was and part.section in _RUNNING and was["section"] not in _RUNNING
     return share | {
-        "section": part.section,
-        "label": part.label,
+        "section": was["section"] if moved else part.section,
+        "label": was["label"] if moved else part.label,
         "same": part.text[start : found.offset],
         "now": excerpt(part.text[found.offset :], _EXCERPT),
         "was": excerpt(was.get("text", "")[found.offset :], _EXCERPT),
-        "was_section": was.get("section", ""),
     }

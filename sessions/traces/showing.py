@@ -130,7 +130,6 @@ class Shown:
             reuse = reuse | {
                 "percent": int(1000 * reuse["share"]) / 10,
                 "name": _name(reuse.get("section", "")),
-                "was_name": _name(reuse.get("was_section", "")),
             }
         return {
             "name": PURPOSES[request["purpose"]],

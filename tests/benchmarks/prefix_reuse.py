@@ -54,11 +54,13 @@ def play(site, model, user, frontmatter, engine, language, messages):
 
     writer, rate = Writer(language), TOKENS_PER_CHARACTER[language]
 
-    def reply(request):
-        return Reply([writer.text()], prompt_tokens=int(4 * request.prompt_tokens * rate))
+    def answering(length):
+        return lambda asked: Reply(
+            [writer.text(length)], prompt_tokens=int(4 * asked.prompt_tokens * rate)
+        )
 
-    model.always(reply, purpose="reply")
-    model.always(lambda request: [writer.text(int(600 / rate))], purpose="summary")
+    model.always(answering(LENGTH), purpose="reply")
+    model.always(answering(int(600 / rate)), purpose="summary")
     model.always(lambda request: {"messages": [writer.text()]}, purpose="replyer")
     model.always(
         lambda request: {"script": writer.text(), "next": {"kind": "reply"}}, purpose="narrator"

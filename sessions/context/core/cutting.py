@@ -4,6 +4,7 @@ A provider's cache holds up to the first changed character, and both a cut and a
 the start of the prompt. So cuts are rare and deep, and fall where a summary already ends.
 """
 
+from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
@@ -45,14 +46,18 @@ class Room:
 
 
 def cut(exchanges: Sequence[Exchange], room: Room, summarised: Iterable[int]) -> int:
-    """The position through which a history that has outgrown its room leaves the prompt."""
-    remains = _remains(exchanges)
-    gaps = list(zip(exchanges, exchanges[1:], remains[1:], strict=False))
-    for position in sorted(summarised):
-        for before, after, left in gaps:
-            if before.last <= position < after.first and left <= room.nearly_full:
-                return position
-    return _leaving(exchanges, room.refill)
+    """The position through which a history that has outgrown its room leaves the prompt.
+
+    Where a summary ends, if that frees enough; of several, the nearest to a refill.
+    """
+    remains, firsts = _remains(exchanges), [exchange.first for exchange in exchanges]
+    misses = {}
+    for position in summarised:
+        kept = bisect_right(firsts, position)
+        is_between = 0 < kept < len(exchanges) and exchanges[kept - 1].last <= position
+        if is_between and remains[kept] <= room.nearly_full:
+            misses[position] = abs(remains[kept] - room.refill)
+    return min(misses, key=misses.__getitem__, default=_leaving(exchanges, room.refill))
 
 
 def next_cut(exchanges: Sequence[Exchange], room: Room, planned: int) -> int:

@@ -25,6 +25,7 @@ from sessions.ledger.writing import storable
 from sessions.models import Entry
 from sessions.tools.steps import Step
 from sessions.tools.tool import faults_in
+from sessions.turns.play import Play
 
 Answer = TypeVar("Answer", bound=BaseModel)
 
@@ -32,6 +33,16 @@ _NO_TOOLS = 'No tool can be used now, so choose "reply" or "stop".'
 
 
 class Narrative(Engine):
+    def __init__(self, play: Play) -> None:
+        super().__init__(play)
+        stages = play.scene.toolcall.narrative
+        self.calling, self._replyer = map(self._route, (stages.decoder_model, stages.reply_model))
+
+    @property
+    def model_tokens(self) -> int:
+        routes = (self.play.route, self.calling, self._replyer)
+        return min(route.context_window - route.max_output for route in routes)
+
     def read(self) -> None:
         options, room = self.play.scene.context.narrative, self.capacity(self.model_tokens)
         self.script = Script.load(self.viewpoint)
@@ -51,8 +62,7 @@ class Narrative(Engine):
         self._pinned = self.pinned(self.prompt.history_from, room // 8)
 
     def build(self) -> None:
-        play, stages = self.play, self.play.scene.toolcall.narrative
-        self._decoder, self._replyer = map(self._route, (stages.decoder_model, stages.reply_model))
+        play = self.play
         self._seen = max([play.stage.session.last_seq, *(line.seq for line in self.lines[-1:])])
         self.prompt.stable.pop("protocol", None)
         super().build()
@@ -71,7 +81,7 @@ class Narrative(Engine):
             if passage.data["next"]["kind"] != "action" or not self._may_act:
                 break
             decoded = await self.ask(
-                Call(Purpose.DECODER, self._for_decoder, self.tools, route=self._decoder)
+                Call(Purpose.DECODER, self._for_decoder, self.tools, route=self.calling)
             )
             if not decoded.tool_calls:
                 self.warn(

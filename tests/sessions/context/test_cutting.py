@@ -29,6 +29,10 @@ def test_the_summary_is_always_ready_for_the_cut(sizes, ratio):
     assert cuts
 
 
+def test_a_cut_passes_the_pieces_of_a_summary_and_stops_at_its_end():
+    assert cut(exchanges([100] * 11), Room(1000, 250), [30, 60, 90]) == 90
+
+
 def test_a_long_persona_still_leaves_room_after_a_cut():
     assert Room(1000, 800).beside(100) == Room(900, 700)
     assert Room(1000, 250).beside(400) == Room(600, 75)

@@ -89,6 +89,25 @@ def test_what_a_tool_recalled_does_not_outlast_an_edit(talk, model):
     assert "brass" not in model.requests[-1].text
 
 
+@pytest.mark.parametrize("engine", ["v3", "narrative"])
+@pytest.mark.parametrize("change", ["delete", "open"])
+def test_thoughts_do_not_outlast_a_deletion_or_enter_a_room(
+    talk, model, ming, stranger, engine, change
+):
+    chat, actor = talk(scene=scene_for(engine) | {"batchMs": 0}), Actor(model, engine)
+    model.say("<think>A smuggler.</think>Evening.", purpose="reply")
+    model.say(narration(script="A smuggler."), purpose="narrator")
+    first = chat.say("Hello")
+    chat.say("Well?")
+    assert "smuggler" in actor.prompt
+    if change == "open":
+        admit(ming, chat.id, stranger)
+    else:
+        chat.do("delete", f"/messages/{first}")
+    chat.say("@Isolde and now?")
+    assert "smuggler" not in actor.prompt
+
+
 @pytest.fixture
 def guest_of(talk, model, ming, stranger, client):
     """A long chat of ming's with somebody else's persona, and its summary page."""

@@ -5,6 +5,7 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
+from characters.knowledge.models import KnowledgeBase
 from sessions.models import Entry
 from sessions.tools import builtin, steps, tasks
 from sessions.tools.models import Errand
@@ -182,6 +183,17 @@ def test_in_search_mode_a_tool_is_offered_once_it_is_found(talk, model):
     assert second.last.startswith("roll_dice:")
     assert "roll_dice" in offered(second)
     assert third.last.endswith("= 1")
+
+
+def test_knowledge_gives_even_a_card_a_tool(talk, model, ming):
+    base = KnowledgeBase.objects.create(owner=ming, name="Almanac")
+    base.entries.create(title="Tides", text="Spring tides flood the causeway.")
+    chat = talk()
+    chat.session.seats.get().persona.knowledge_mounts.create(base=base)
+    model.call("delegate", {"task": "Look it up."}, purpose="reply")
+    model.call("search_knowledge", {"query": "causeway"}, purpose="delegate")
+    chat.say("Hello")
+    assert "Spring tides flood" in model.wait_for(2, "delegate").last
 
 
 def test_which_tools_are_offered_by_default(talk, model):

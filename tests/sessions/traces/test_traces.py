@@ -85,6 +85,14 @@ def test_the_meter_names_the_text_that_broke_the_cache(talk, model, trace_of):
     assert re.search(broke, trace_of(chat))
 
 
+def test_the_meter_blames_an_injection_that_moves(talk, ming, trace_of):
+    lore = {"title": "Weather", "template": "It rains.", "depth": 1}
+    chat = talk(settings=[make_setting(ming, injections=[lore])])
+    chat.say("One")
+    chat.say("Two")
+    assert "The first difference is in Injection. Weather" in trace_of(chat)
+
+
 def test_a_failed_turn_and_the_director_are_traced(talk, model, ming, trace_of):
     chat = talk()
     model.fail(400, "No such thing as a lamp.")

@@ -32,7 +32,7 @@ BASE_PAGE = "studio:knowledge_knowledgebase_change"
 
 @admin.register(KnowledgeBase, site=studio)
 class BaseEditor(OwnedAdmin):
-    icon, position = "menu_book", 40
+    icon, position = "library_books", 40
     blurb = _("Notes and documents that your characters look things up in.")
     fields = ["name"]
     list_display = ["name", "entry_count", "updated_at"]

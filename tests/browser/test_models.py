@@ -4,7 +4,9 @@ import pytest
 from playwright.sync_api import expect
 
 from characters.knowledge.models import KnowledgeBase
+from rpstudio.llm.local import supervisor
 from rpstudio.llm.models import ChatModel
+from tests.llm.test_built_in import STAND_IN, needs_the_extra, status
 from tests.sessions.recall.pasts import give_past
 
 pytestmark = pytest.mark.browser
@@ -26,6 +28,23 @@ def test_the_owner_connects_a_provider(open_page, site_owner, other_model):
     expect(page.get_by_text("It works: lantern-small")).to_be_visible()
     assert ChatModel.objects.get(is_default=True).provider.key == "sk-typed-once"
     expect(page.get_by_label("API key")).to_have_value("")
+
+
+@needs_the_extra
+def test_with_no_provider_the_built_in_model_loads_and_answers(
+    open_page, talk, ming, model, monkeypatch, tmp_path, request
+):
+    for name in model.environment:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("PYTHONPATH", STAND_IN)
+    monkeypatch.setenv("RPSTUDIO_LOCAL_MODEL", str(tmp_path))
+    request.addfinalizer(supervisor.stop)
+    chat = talk()
+    page = open_page(ming, chat.url)
+    expect(page.locator("[data-built-in]")).to_be_attached()
+    expect(page.locator("[data-phase]")).to_have_count(0, timeout=60_000)
+    chat.say("Hello")
+    assert chat.texts == ["Hello", str(status().pid)]
 
 
 def test_a_search_leads_to_an_old_message(open_page, talk, ming):

@@ -17,6 +17,7 @@ from tests.llm.calling import ask, begin, failure, set_policy
 from tests.llm.fake import wait_until
 
 SMALLEST = [*SIZES][-1]
+STAND_IN = str(Path(__file__).with_name("stand_in"))
 NOTICE = "/models/built-in/"
 
 needs_the_extra = pytest.mark.skipif(
@@ -34,7 +35,7 @@ def no_provider(transactional_db, monkeypatch):
 @pytest.fixture
 def folder(no_provider, tmp_path, monkeypatch):
     """The owner has named this folder, and a stand-in engine runs what is in it."""
-    monkeypatch.setenv("PYTHONPATH", str(Path(__file__).with_name("stand_in")))
+    monkeypatch.setenv("PYTHONPATH", STAND_IN)
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
     set_policy(local_model=str(tmp_path))
     return tmp_path
@@ -123,6 +124,19 @@ class TestTheChild:
         assert "could not start" in client.get(reverse("llm:built-in")).text
         (folder / "too-large").unlink()
         assert ask().text
+
+    def test_progress_is_reported_only_while_the_download_runs(self, monkeypatch):
+        bars, heard = [], []
+
+        def download(model, tqdm_class, **options):
+            bars.extend([tqdm_class(total=9, initial=4, unit="B"), tqdm_class(total=2)])
+            return "folder"
+
+        monkeypatch.setattr("huggingface_hub.snapshot_download", download)
+        supervisor.weights.download(SMALLEST, lambda *progress: heard.append(progress))
+        for bar in bars:
+            bar.close()
+        assert heard == [(4, 9)]
 
     def test_a_download_that_fails_is_reported(self, folder):
         set_policy(local_model="nobody/nothing")

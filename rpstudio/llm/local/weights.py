@@ -28,13 +28,17 @@ def download(model: str, report: Callable[[int, int], None]) -> Path:
     from huggingface_hub import snapshot_download
     from tqdm import tqdm
 
+    folder: str | None = None
+
     class Reporter(tqdm):
         def __init__(self, *arguments: Any, **options: Any) -> None:
             quiet = {"file": io.StringIO(), "disable": False, "mininterval": 0.5}
             super().__init__(*arguments, **options | quiet)
 
         def display(self, *arguments: Any, **options: Any) -> None:
-            if self.unit == "B":
+            # A bar is drawn once more when it is collected, long after the download.
+            if self.unit == "B" and folder is None:
                 report(int(self.n), int(self.total or 0))
 
-    return Path(snapshot_download(model, tqdm_class=Reporter, **_FILES))
+    folder = str(snapshot_download(model, tqdm_class=Reporter, **_FILES))
+    return Path(folder)

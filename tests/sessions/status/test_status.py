@@ -315,3 +315,11 @@ def test_reading_every_value_takes_one_query_and_a_plain_preset_none(talk, model
             for variable in board.variables:
                 board.value(variable, ming.pk)
         assert len(queries) == expected
+
+
+def test_regenerating_a_silent_turn_undoes_its_changes(talk, model, wren):
+    chat = talk(wren("key: energy, initial: 80, max: 100"))
+    model.say("<silent/><status>energy: -5</status>", saying("energy: -5"))
+    chat.say("Hello")
+    chat.regenerate()
+    assert status(chat) == {"energy": 75}

@@ -62,8 +62,12 @@ def _reread(chat: Visit, entry: Entry) -> None:
     amend(chat, entry, text=entry.text, data=entry.data, effect=entry.effect, erased=entry.erased)
     if is_newest:
         rewinding.replay_from(chat, entry.seq)
-        restart_running(chat)
-    message_reworded.send(Entry, stage=chat, entry=entry)
+    _reworded(chat, entry)
+
+
+def _reworded(stage: Stage, entry: Entry) -> None:
+    message_reworded.send(Entry, stage=stage, entry=entry)
+    restart_running(stage)
 
 
 def delete_message(chat: Visit, entry_id: int) -> None:
@@ -81,7 +85,7 @@ def delete_message(chat: Visit, entry_id: int) -> None:
 
 def erase(stage: Stage, entry: Entry) -> None:
     amend(stage, entry, erased=True, text="", pinned=False)
-    message_reworded.send(Entry, stage=stage, entry=entry)
+    _reworded(stage, entry)
 
 
 def _take_back_newest(chat: Visit, entry: Entry) -> None:
@@ -105,9 +109,7 @@ def hide_message(chat: Visit, entry_id: int, hidden: bool) -> None:
     with chat.changing():
         entry = chat.message(entry_id)
         amend(chat, entry, hidden_from_model=hidden)
-        message_reworded.send(Entry, stage=chat, entry=entry)
-        if rewinding.is_newest(chat, entry):
-            restart_running(chat)
+        _reworded(chat, entry)
 
 
 def pin_message(chat: Visit, entry_id: int, pinned: bool) -> None:

@@ -31,6 +31,9 @@ def regenerate(chat: Visit, **options: Any) -> None:
         if newest and newest.seat_id and newest.kind != Entry.Kind.RESET:
             if not failure or failure["retake"]:
                 return _retake(chat, newest, options)
+        if newest and not failure:
+            # A turn that chose silence may still have changed something.
+            rewinding.take_back_after(chat, newest)
         _ask(chat, failure["seat"] if failure else None, options)
 
 

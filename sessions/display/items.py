@@ -28,7 +28,7 @@ def item_for(chat: Visit, entry: Entry, depth: int | None = None) -> Item | None
     """None for a message that is empty for this member."""
     item = {"id": entry.pk, "seq": entry.seq, "kind": entry.kind, "source": entry.source}
     if entry.kind != Entry.Kind.MESSAGE:
-        return item | {"html": _event(entry)}
+        return item | {"html": _event(chat, entry)}
     reading = view(chat, entry, Reader.person(chat.member), depth)
     if not (reading.safe_text or reading.stalls):
         return None
@@ -76,11 +76,12 @@ def _quote(chat: Visit, entry: Entry) -> dict[str, str] | None:
     return None
 
 
-def _event(entry: Entry) -> str:
+def _event(chat: Visit, entry: Entry) -> str:
     blanks = {"name": entry.sender, "value": entry.data.get("value")}
     if entry.data.get("picture"):
         label = _("%(name)s sent a sticker: %(value)s") % blanks
-        return format_html('<img src="{}" alt="{}">', entry.data["picture"], label)
+        picture = format_html('<img src="{}" alt="{}">', entry.data["picture"], label)
+        return picture if chat.is_private else format_html("{}<br>{}", entry.sender, picture)
     if entry.kind == Entry.Kind.NOTICE:
         wording = WORDS[entry.data["code"]]
     elif entry.kind == Entry.Kind.RESET:

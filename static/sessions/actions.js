@@ -98,4 +98,6 @@ document.addEventListener("click", ({ target }) => {
   actions[action](button.dataset, button);
 });
 
+// Browsers give the clipboard only to pages on https or on the same computer.
+menu.querySelector("[data-do=copy]").hidden = !navigator.clipboard;
 menu.addEventListener("click", ({ target }) => target === menu && menu.close());

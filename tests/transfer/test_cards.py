@@ -78,6 +78,8 @@ SAME_CARD = {
     "stale copies on top": card() | {"name": "Old", "description": "Old"},
     "nulls": card(character_book=None, tags=None, scenario=None, extensions=None, assets=None),
     "empty lists for objects": card(character_book=[], extensions=[]),
+    "only on top": card()["data"] | {"spec": "chara_card_v2", "data": {"name": "Wren"}},
+    "in a code fence": f"```json\n{json.dumps(card())}\n```\n",
     "png": png(chara=card()),
     "upper-case keyword": png(CHARA=card()),
     "ccv3 over chara": png(chara=card(name="Old"), ccv3=card()),
@@ -167,6 +169,15 @@ def test_the_counts_are_the_files_own():
     )
     assert (reading.counts["injections"], reading.counts["rules"]) == (1, 1)
     assert reading.content.definition.settings[0]["promptInjectionEntries"][-1]["depth"] == 2
+
+
+def test_a_part_that_is_too_long_costs_the_card_only_that_part():
+    app = "<b>HP</b><script>" + "go();" * 50_000 + "</script>"
+    scripts = [script("a", app), script("b", "x" * 250_000)]
+    reading = read(card(alternate_greetings=["x" * 250_000], extensions={"regex_scripts": scripts}))
+    [rule] = reading.content.definition.settings[0]["regexEntries"]
+    assert rule["replace"] == "<b>HP</b>"
+    assert codes(reading) == ["left-out.greeting", "left-out.javascript", "left-out.too-long"]
 
 
 def test_whatever_does_nothing_is_named():

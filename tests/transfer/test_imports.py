@@ -1,14 +1,15 @@
 from datetime import UTC, datetime
 from uuid import uuid4
 
-import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
+from django.utils import timezone
 
 from characters.models import Persona
 from chatsettings.models import ChatSetting
+from rpstudio.transfer import tasks
 from rpstudio.transfer.imports import chats
 from rpstudio.transfer.models import Batch, Report
 from sessions.models import Entry, Session, Turn
@@ -208,9 +209,17 @@ def test_a_long_chat_takes_no_query_for_each_message(ming):
 
 def test_a_chat_that_fails_halfway_is_not_kept(ming, monkeypatch):
     monkeypatch.setattr(chats, "index_later", lambda session_id: 1 / 0)
-    with pytest.raises(ZeroDivisionError):
-        bring(ming, jsonl(line("Hi")), persona_id=make_persona(ming).pk)
-    assert not Session.objects.exists()
+    answer = bring(ming, zipped({"a.jsonl": jsonl(line("Hi")), "b.json": card()}))
+    assert codes_in(answer) == ["import.failed"]
+    assert (Session.objects.count(), Persona.objects.count()) == (0, 1)
+
+
+def test_old_reports_are_forgotten_unless_they_hold_an_original(ming, time_machine):
+    bring(ming, card())
+    bring(ming, b"", status=422)
+    time_machine.move_to(timezone.now() + tasks.KEPT_FOR * 2)
+    tasks.forget_old_reports()
+    assert (Batch.objects.count(), Report.objects.get().kind) == (1, "card")
 
 
 def test_a_plain_form_imports_a_selection_and_its_report_is_private(client, ming, stranger):

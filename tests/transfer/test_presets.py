@@ -85,6 +85,11 @@ def test_a_chatluna_plain_preset():
     assert (note["template"], note["depth"]) == ("Be brief.", 2)
 
 
+def test_a_role_is_read_however_it_was_typed_or_else_named():
+    assert read(PLAIN.replace("system", "Ｓystem")).content == read(PLAIN).content
+    assert read(PLAIN.replace("system", "sytsem")).refusal[0].path == "prompts[0].role"
+
+
 def test_yaml_aliases_cannot_multiply():
     bomb = "a: &a [x, x]\nb: &b [*a, *a]\nc: [*b, *b]\n"
     assert codes(read(CHARACTER + bomb)) == ["yaml.too-complex"]

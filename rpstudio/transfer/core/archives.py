@@ -8,7 +8,7 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 from rpstudio.problems import Problem, Refused
 from rpstudio.problems import gettext_noop as _
 from rpstudio.transfer.core import limits
-from rpstudio.transfer.core.png import damaged
+from rpstudio.transfer.core.text import damaged
 
 SIGNATURE = b"PK\3\4"
 CARD = "card.json"

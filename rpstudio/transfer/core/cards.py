@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from typing import Any
 
 from chatsettings.core.documents import INJECTIONS, Document
+from chatsettings.core.failures import Failure
 from chatsettings.core.language.places import Place
 from chatsettings.core.schema import Count
 from rpstudio.problems import Problem, Refused, refuse_errors
 from rpstudio.problems import gettext_noop as _
 from rpstudio.transfer.core import limits
 from rpstudio.transfer.core.contents import Definition, short_name
-from rpstudio.transfer.core.foreign import Foreign, Json, Several, Text, Words
+from rpstudio.transfer.core.foreign import Foreign, Json, Keyword, Several, Text, Words
 from rpstudio.transfer.core.lorebooks import DEPTH, Lorebook, lore_of, note_role, note_unread
 from rpstudio.transfer.core.macros import Macros
 from rpstudio.transfer.core.markup import shown_as_panel
@@ -23,6 +24,13 @@ from rpstudio.transfer.core.settings import gathered, is_empty
 
 #: The key among a card's extensions that holds the persona as it is here.
 OUR_EXTENSION = "rpstudio"
+FIRST_FIELDS = ("name", "description", "personality", "scenario", "first_mes", "mes_example")
+#: The field that most of each section of the preset comes from.
+MAIN_FIELDS = {
+    "persona": "description",
+    "example": "mes_example",
+    "context": "post_history_instructions",
+}
 NEW_EXAMPLE, EXAMPLE_HEADING = re.compile("<START>", re.IGNORECASE), "[Example conversation]"
 NOTE_TITLE = "Character's note"
 #: What SillyTavern writes in every card whose author has not chosen.
@@ -32,7 +40,7 @@ USUAL_TALKATIVENESS = "0.5"
 class DepthPrompt(Foreign):
     prompt: Text = ""
     depth: Count = DEPTH
-    role: str = "system"
+    role: Keyword = "system"
 
 
 class Extensions(Foreign):
@@ -92,7 +100,9 @@ def is_card(data: Json) -> bool:
 
 def card_data(card: Json) -> Json:
     """What is under `data` wins over the copies that older programs read at the top."""
-    return card["data"] if isinstance(card.get("data"), dict) else card
+    if not isinstance(card.get("data"), dict):
+        return card
+    return {key: card[key] for key in FIRST_FIELDS if card.get(key)} | card["data"]
 
 
 def extensions_of(card: Card, reading: Reading) -> Extensions:
@@ -107,8 +117,7 @@ def define(reading: Reading, card: Card, extensions: Extensions) -> Definition:
     texts = {key: getattr(card, key) for key in ("description", "personality", "scenario")}
     macros = Macros(reading.notes, short_name(card.nickname), texts)
     preset, statements = _preset(card, macros)
-    shown = (shown_as_panel(text, name, reading.notes) for text in card.greetings)
-    greetings = [macros.template(text, Place.GREETING) for text in shown]
+    greetings = list(_greetings(card, macros))
     # Mounted on a group, the lore is still about this character, whoever is replying.
     macros.character = macros.character or name
     setting = _setting(reading, card, extensions, macros, statements)
@@ -126,6 +135,14 @@ def define(reading: Reading, card: Card, extensions: Extensions) -> Definition:
     )
 
 
+def _greetings(card: Card, macros: Macros) -> Iterator[str]:
+    for number, text in enumerate(card.greetings, 1):
+        try:
+            yield macros.template(shown_as_panel(text, card.name, macros.notes), Place.GREETING)
+        except Failure:
+            macros.notes.left_out("greeting", _("These greetings are too long: %(names)s."), number)
+
+
 def _preset(card: Card, macros: Macros) -> tuple[str, str]:
     personality = card.personality.strip() and f"{{{{char}}}}'s personality: {card.personality}"
     scenario = card.scenario.strip() and f"Scenario: {card.scenario}"
@@ -138,7 +155,10 @@ def _preset(card: Card, macros: Macros) -> tuple[str, str]:
     sections, statements = {}, ""
     for name, texts in parts.items():
         text = "\n\n".join(filter(None, map(str.strip, texts)))
-        sections[name], more = macros.template_and_statements(text, Place.PERSONA_PROMPT)
+        try:
+            sections[name], more = macros.template_and_statements(text, Place.PERSONA_PROMPT)
+        except Failure as failure:
+            raise Refused(failure.problem.under(MAIN_FIELDS[name])) from None
         statements += more
     return preset_of(**sections), statements
 

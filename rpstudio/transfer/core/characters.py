@@ -31,7 +31,7 @@ from rpstudio.transfer.core.contents import Character, Definition, short_name
 from rpstudio.transfer.core.foreign import Json
 from rpstudio.transfer.core.ours import check, strictly
 from rpstudio.transfer.core.reading import Reading
-from rpstudio.transfer.core.text import decode, from_base64, load_json
+from rpstudio.transfer.core.text import damaged, decode, from_base64, load_json
 
 ASSET_CHUNK = "chara-ext-asset_:"
 EMBEDDED = re.compile(r"embedd?ed://[^\s\"'()<>\\]+")
@@ -40,20 +40,24 @@ EMBEDDED = re.compile(r"embedd?ed://[^\s\"'()<>\\]+")
 def read_png(reading: Reading, data: bytes) -> Character:
     texts = png.texts_in(data)
     if not (text := texts.get("ccv3") or texts.get("chara")):
-        wording = _(
-            "This picture holds no character card. Chat apps and picture editors often remove "
-            "it: download the original file."
-        )
-        raise Refused(Problem("card.not-in-picture", wording))
+        raise no_card()
     reading.kind = "card"
     if not (source := text if text.startswith(b"{") else from_base64(text)):
-        raise png.damaged()
+        raise damaged()
 
     def fetch(path: str) -> bytes | None:
         chunk = texts.get(ASSET_CHUNK + path.lower()) or texts.get(ASSET_CHUNK[:-1] + path.lower())
         return from_base64(chunk or b"")
 
     return read_card(reading, load_json(decode(source, reading.notes)), fetch, data)
+
+
+def no_card() -> Refused:
+    wording = _(
+        "This picture holds no character card. Chat apps and picture editors often remove it: "
+        "download the original file."
+    )
+    return Refused(Problem("card.not-in-picture", wording))
 
 
 def read_card(

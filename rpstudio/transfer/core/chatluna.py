@@ -2,14 +2,17 @@
 
 import re
 from collections.abc import Iterator
-from typing import Any
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator
 
 from characters.core.presets import parse_preset, rewrite_preset
+from chatsettings.core.documents import INJECTIONS
 from chatsettings.core.language.places import Place
 from chatsettings.core.schema import Count
 from rpstudio.problems import gettext_noop as _
 from rpstudio.transfer.core.contents import Character, Definition, short_name
-from rpstudio.transfer.core.foreign import Foreign, Json, Several, Text, Words
+from rpstudio.transfer.core.foreign import Foreign, Json, Keyword, Several, Text, Words, keyword
 from rpstudio.transfer.core.lorebooks import BEFORE_THE_CHAT, Lorebook, lore_of, note_unread
 from rpstudio.transfer.core.macros import Macros
 from rpstudio.transfer.core.notes import Notes
@@ -25,6 +28,7 @@ VARIABLES = {
     **dict.fromkeys(("date", "time", "isodate", "isotime"), "{{DateTime}}"),
     "weekday": "{{DayOfWeek}}",
 }
+Role = Literal["system", "user", "human", "assistant", "ai", "model"]
 SPEAKERS = {"user": "{{User}}", "human": "{{User}}"}
 
 
@@ -39,9 +43,9 @@ class CharacterPreset(Foreign):
 
 
 class Prompt(Foreign):
-    role: str = "system"
+    role: Annotated[Role, BeforeValidator(keyword)] = "system"
     content: Text = ""
-    type: str = ""
+    type: Keyword = ""
 
 
 class AuthorsNote(Foreign):
@@ -49,7 +53,7 @@ class AuthorsNote(Foreign):
 
     content: Text = ""
     insert_depth: Count = 0
-    insert_position: str = "in_chat"
+    insert_position: Keyword = "in_chat"
     insert_frequency: Count = 1
 
 
@@ -126,7 +130,7 @@ def _plain(reading: Reading, data: Json, macros: Macros) -> Definition:
     lore = lore_of(_lorebook(preset.world_lores), macros, "world_lores")
     notes = list(_authors_note(preset.authors_note, macros, reading.notes))
     setting = gathered(reading.name, macros, lore, notes=notes)
-    reading.count(setting, injections=len(setting.get("promptInjectionEntries", ())) - len(notes))
+    reading.count(setting, injections=len(setting.get(INJECTIONS, ())) - len(notes))
     reading.counts["greetings"] = len(greetings)
     return Definition(
         name=reading.name,

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Annotated, Any
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from characters.core.scenes import check_overrides
 from chatsettings.core.documents import parse_setting
@@ -21,14 +21,23 @@ from rpstudio.transfer.core.foreign import Foreign, Json, Text
 from rpstudio.transfer.core.notes import LEFT_OUT, Notes
 from rpstudio.transfer.core.ours import strictly
 from rpstudio.transfer.core.reading import Reading
-from rpstudio.transfer.core.text import load_json, require_few_parts
+from rpstudio.transfer.core.text import damaged, load_json
 from rpstudio.transfer.core.variables import field_id
 
 HEADER_KEYS = {"user_name", "character_name", "character_names", "chat_metadata"}
+CARD_KEYS = {"spec", "description", "first_mes"}
 #: What newer files put in the header in the place of a name.
 NO_NAME = "unused"
 ATTACHED = ("image", "file", "files", "media")
 LINE = re.compile(r"^[^\S\n]*(\S.*)", re.MULTILINE)
+
+
+def _unwrapped(value: object) -> object:
+    """Chub's exports put each text in an object."""
+    return value.get("message", value) if isinstance(value, dict) else value
+
+
+Message = Annotated[Text, BeforeValidator(_unwrapped)]
 
 
 class OurMetadata(Foreign):
@@ -57,11 +66,11 @@ class Header(Foreign):
 
 class Line(Foreign):
     name: str = ""
-    mes: Text = ""
+    mes: Message = ""
     is_user: bool = False
     is_system: bool = False
     send_date: str = ""
-    swipes: list[Text | None] = []
+    swipes: list[Message | None] = []
     swipe_id: int = 0
     original_avatar: str = ""
     extra: Json | list[Any] = {}
@@ -85,7 +94,8 @@ class Line(Foreign):
 
 
 def is_chat_line(data: object) -> bool:
-    return isinstance(data, dict) and ("mes" in data or bool(data.keys() & HEADER_KEYS))
+    keys = data.keys() if isinstance(data, dict) else set()
+    return "mes" in keys or bool(keys & HEADER_KEYS and not keys & CARD_KEYS)
 
 
 def starts_as_chat(text: str) -> bool:
@@ -95,38 +105,37 @@ def starts_as_chat(text: str) -> bool:
     return False
 
 
-def lines_of(text: str, notes: Notes) -> Iterator[tuple[int, Any]]:
-    """A damaged line costs its own message, and no other."""
-    require_few_parts(text)
-    number, position, damaged = 1, 0, 0
+def lines_of(text: str) -> Iterator[tuple[int, Any]]:
+    """Each with its number. A damaged one is None, and costs its own message alone."""
+    number, position = 1, 0
     for line in LINE.finditer(text):
         number += text.count("\n", position, line.start())
         position = line.start()
         try:
             yield number, load_json(line[1])
-        except Refused as refusal:
-            if (damaged := damaged + 1) > limits.DAMAGED_LINES:
-                raise Refused(replace(refusal.problems[0], line=number)) from None
-            _note_damaged(number, notes)
+        except Refused:
+            yield number, None
 
 
 def read_chat(reading: Reading, lines: Iterable[tuple[int, Any]]) -> Transcript:
     notes, header = reading.notes, Header()
     messages: list[Said] = []
     cards: dict[str, str] = {}
-    count = 0
-    for number, data in lines:
-        if not is_chat_line(data):
-            _note_damaged(number, notes)
-        elif "mes" not in data:
-            header = Header.read(data, notes=notes)
-        else:
+    count = skipped = 0
+    for index, (number, data) in enumerate(lines):
+        if is_chat_line(data) and "mes" in data:
             line = Line.read(data, f"[{number}]", notes)
-            said = _said(line, header, number, notes)
+            messages.append(said := _said(line, header, number, notes))
             limits.require_count(count := count + len(said.variants), limits.MESSAGES)
-            messages.append(said)
             if said.source == "character" and not cards.get(said.sender):
                 cards[said.sender] = line.original_avatar.rpartition(".")[0]
+        elif index == 0:
+            header = Header.read(data, notes=notes)
+        elif (skipped := skipped + 1) > limits.DAMAGED_LINES:
+            raise Refused(replace(damaged().problems[0], line=number))
+        else:
+            wording = _("These lines are damaged, or are no messages: %(names)s.")
+            notes.left_out("line", wording, number)
     named = "" if header.character_name == NO_NAME else short_name(header.character_name)
     title, reading.name = reading.name, named or short_name(", ".join(cards)) or reading.name
     reading.counts["messages"] = len(messages)
@@ -208,7 +217,3 @@ def _scene(scene: Json, notes: Notes) -> Json:
     except Refused as refusal:
         notes.warn(refusal.problems, LEFT_OUT)
         return {}
-
-
-def _note_damaged(number: int, notes: Notes) -> None:
-    notes.left_out("line", _("These lines are damaged, or are no messages: %(names)s."), number)

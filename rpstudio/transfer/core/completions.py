@@ -6,7 +6,7 @@ from chatsettings.core.language.places import Place
 from chatsettings.core.schema import Number
 from rpstudio.problems import gettext_noop as _
 from rpstudio.transfer.core.contents import Profile
-from rpstudio.transfer.core.foreign import Foreign, Json, Several, Text
+from rpstudio.transfer.core.foreign import Foreign, Json, Keyword, Several, Text
 from rpstudio.transfer.core.lorebooks import note_role
 from rpstudio.transfer.core.macros import Macros
 from rpstudio.transfer.core.notes import LEFT_OUT, Notes
@@ -35,7 +35,7 @@ IN_THE_CHAT = 1
 class Prompt(Foreign):
     identifier: str = ""
     name: str = ""
-    role: str = "system"
+    role: Keyword = "system"
     content: Text = ""
     injection_position: int = 0
 
@@ -61,7 +61,7 @@ class CompletionPreset(Foreign):
     presence_penalty: Number | None = None
     repetition_penalty: Number | None = None
     max_tokens: int | None = None
-    reasoning_effort: str = ""
+    reasoning_effort: Keyword = ""
     prompts: Several[Any] = []
     prompt_order: Several[Order] = []
     #: From before there was a list of prompts.
@@ -116,7 +116,11 @@ def _prompts(preset: CompletionPreset, notes: Notes) -> dict[str, str]:
             notes.approximated("prompt-position", wording, prompt.name)
         (opening if before_history and not in_chat else closing).append(prompt.content)
     for prompt in (prompt for prompt in prompts.values() if prompt.content.strip()):
-        notes.left_out("prompt", _("These prompts were switched off: %(names)s."), prompt.name)
+        notes.left_out(
+            "prompt",
+            _("These prompts were switched off, or not in the prompt order: %(names)s."),
+            prompt.name,
+        )
 
     macros = Macros(notes, constants={})
     return {

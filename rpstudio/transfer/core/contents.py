@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Annotated, Any, Literal
+from unicodedata import normalize
 
 from pydantic import ConfigDict, Field
 
@@ -180,4 +181,4 @@ Content = Character | Setting | Profile | Transcript | MemoryBlock | Group | Acc
 
 
 def short_name(text: str) -> str:
-    return " ".join(text.split())[: limits.NAME_CHARACTERS]
+    return " ".join(normalize("NFC", text).split())[: limits.NAME_CHARACTERS]

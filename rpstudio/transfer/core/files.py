@@ -16,7 +16,7 @@ from rpstudio.problems import gettext_noop as _
 from rpstudio.transfer.core import archives, chats, limits, ours, png, presets, settings
 from rpstudio.transfer.core.archives import Archive
 from rpstudio.transfer.core.cards import is_card
-from rpstudio.transfer.core.characters import read_card, read_png
+from rpstudio.transfer.core.characters import no_card, read_card, read_png
 from rpstudio.transfer.core.chatluna import read_chatluna
 from rpstudio.transfer.core.completions import is_completion_preset, read_completion_preset
 from rpstudio.transfer.core.contents import Content, short_name
@@ -24,13 +24,18 @@ from rpstudio.transfer.core.reading import Kind, Reading
 from rpstudio.transfer.core.text import decode, load_json, load_yaml, unrecognised
 
 JPEG = b"\xff\xd8\xff"
-JSON = re.compile(r"\s*+(?:\{(?!\{)|\[\s*+[\[{\]])")
+OTHER_PICTURES = re.compile(rb"\xff\xd8\xff|RIFF....WEBP|GIF8[79]a", re.DOTALL)
+#: A comment is no JSON either, but the reader can say where it is.
+JSON = re.compile(r"\s*+(?://.*\s*+)*+(?:\{(?!\{)|\[\s*+[\[{\]])")
+#: A file that was copied from a chat, with the code fence around it.
+FENCED = re.compile(r"\A(\s*+)```\w*+(?=\s*\n)((?:(?!\n```).)*+)\n```\s*+\Z", re.DOTALL)
 FRONTMATTER = re.compile(r"\s*+---+[ \t]*\n(.*?)^---", re.DOTALL | re.MULTILINE)
 TOP_KEY = re.compile(r"""^["']?(\w+)["']? *[:：]""", re.MULTILINE)
 #: A prompt with no frontmatter is prose like any other, and only its name says what it is.
 MARKDOWN = (".md", ".markdown")
 #: Lorebooks come before the cards that name them, and cards before their groups and chats.
 TURNS = {".json": 0, ".md": 2, ours.GROUP_SUFFIX: 3, ".jsonl": 4}
+CHATLUNA = ({"keywords", "prompts"}, {"name", "system"}, {"input", "system"})
 RISU_MODULE = "module.risum"
 
 
@@ -91,12 +96,14 @@ def _read(reading: Reading, path: str, data: bytes) -> Content:
     # RisuAI also puts a CHARX behind a JPEG, so that it has a preview.
     if data.startswith(archives.SIGNATURE) or (data.startswith(JPEG) and is_zipfile(BytesIO(data))):
         return _read_charx(reading, Archive(BytesIO(data)))
-    text = decode(data, reading.notes)
+    if OTHER_PICTURES.match(data):
+        raise no_card()
+    text = FENCED.sub(r"\1\2", decode(data, reading.notes))
     if not text.strip():
         raise Refused(Problem("file.empty", _("The file is empty.")))
     if chats.starts_as_chat(text):
         reading.kind = "chat"
-        return chats.read_chat(reading, chats.lines_of(text, reading.notes))
+        return chats.read_chat(reading, chats.lines_of(text))
     return _read_text(reading, path, text)
 
 
@@ -122,7 +129,7 @@ def _read_text(reading: Reading, path: str, text: str) -> Content:
         reading.kind = "memory-block"
         return presets.read_memory_block(reading, text)
     reading.kind = "preset"
-    if not frontmatter and (keys >= {"keywords", "prompts"} or keys >= {"name", "system"}):
+    if not frontmatter and any(keys >= signs for signs in CHATLUNA):
         return read_chatluna(reading, load_yaml(text))
     if path.lower().endswith(MARKDOWN) or (
         text.lstrip().startswith("---") and split_document(text).header is not None

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from typing import Annotated, Any, ClassVar, Self, TypeVar
+from unicodedata import normalize
 
 from pydantic import AfterValidator, BeforeValidator, ConfigDict
 from pydantic.alias_generators import to_snake
@@ -17,6 +18,8 @@ from rpstudio.transfer.core.text import plain_lines
 T = TypeVar("T")
 Json = dict[str, Any]
 
+ABSENT: tuple[object, ...] = (None, "", [])
+
 _snake = lru_cache(maxsize=1024)(to_snake)
 
 
@@ -24,15 +27,27 @@ def _listed(value: object) -> list[object]:
     return [one for one in value if one is not None] if isinstance(value, list) else [value]
 
 
+def _words(value: object) -> list[object]:
+    """Composed, as keyboards type them and as macOS does not always save them."""
+    words = split_keys(value) if isinstance(value, str) else _listed(value)
+    return [normalize("NFC", one).strip() if isinstance(one, str) else one for one in words]
+
+
+def keyword(value: object) -> object:
+    """One of a few fixed words, however it was typed."""
+    return normalize("NFKC", value).strip().casefold() if isinstance(value, str) else value
+
+
 Text = Annotated[str, AfterValidator(plain_lines)]
 #: A list, or one item where a list belongs.
 Several = Annotated[list[T], BeforeValidator(_listed)]
 #: A list, or one text with commas in it.
-Words = Annotated[Several[str], BeforeValidator(lambda v: split_keys(v) if type(v) is str else v)]
+Words = Annotated[list[str], BeforeValidator(_words)]
+Keyword = Annotated[str, BeforeValidator(keyword)]
 
 
 class Foreign(Part):
-    """Keys may be in either case style. Null and empty text both mean that a value is absent."""
+    """Keys may be in either case style. Null, empty text and an empty list mean no value."""
 
     model_config = ConfigDict(alias_generator=None)
 
@@ -54,7 +69,7 @@ class Foreign(Part):
 
     @classmethod
     def respelled(cls, data: Json) -> Json:
-        given = {_snake(key[:80]): value for key, value in data.items() if value not in (None, "")}
+        given = {_snake(key[:80]): value for key, value in data.items() if value not in ABSENT}
         others = {cls.synonyms[key]: given.pop(key) for key in cls.synonyms if key in given}
         return others | given
 

@@ -12,9 +12,11 @@ ARCHIVE_BYTES = 2048 * MEGABYTE
 ARCHIVE_FILES = 10_000
 #: One JSON value: a card, a lorebook, or a line of a chat.
 JSON_BYTES = 64 * MEGABYTE
-#: Objects and lists in one file, each of which takes far more memory than its two brackets.
+#: Its brackets and commas: each value takes far more memory and time than its few characters.
 JSON_PARTS = 3_000_000
-YAML_CHARACTERS = 500_000
+YAML_BYTES = 1 * MEGABYTE
+#: Lines and commas.
+YAML_PARTS = 20_000
 
 PIXELS = 40_000_000
 PNG_CHUNKS = 100_000

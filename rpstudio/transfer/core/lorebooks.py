@@ -14,7 +14,7 @@ from chatsettings.core.patterns.matching import fill_names
 from chatsettings.core.schema import Count, Injection, Number
 from rpstudio.problems import gettext_noop as _
 from rpstudio.transfer.core import limits
-from rpstudio.transfer.core.foreign import Foreign, Json, Text, Words
+from rpstudio.transfer.core.foreign import Foreign, Json, Keyword, Text, Words
 from rpstudio.transfer.core.macros import Macros
 from rpstudio.transfer.core.notes import LEFT_OUT, Notes
 
@@ -54,9 +54,7 @@ class LoreEntry(Foreign):
         "insertion_order": "order",
         "name": "comment",
     }
-    idle = frozenset(
-        {"uid", "id", "display_index", "add_memo", "use_regex", "extensions", "priority"}
-    )
+    idle = frozenset({"uid", "id", "display_index", "add_memo", "use_regex", "extensions"})
 
     content: Text = ""
     comment: str = ""
@@ -70,9 +68,9 @@ class LoreEntry(Foreign):
     case_sensitive: bool = False
     match_whole_words: bool = False
     scan_depth: Count | None = None
-    position: str = ""
+    position: Keyword = ""
     depth: Count = DEPTH
-    role: str = "system"
+    role: Keyword = "system"
     order: Number = 100
     probability: Number = 100
     use_probability: bool = True
@@ -90,10 +88,14 @@ class LoreEntry(Foreign):
 
     @classmethod
     def respelled(cls, data: Json) -> Json:
-        """Inside a card, SillyTavern's own fields are among the entry's extensions."""
+        """Inside a card, SillyTavern's own fields are among the entry's extensions.
+
+        In its own files they are at the top, and the extensions are a copy that edits leave stale.
+        """
         extensions = data.get("extensions")
         inner = super().respelled(extensions) if isinstance(extensions, dict) else {}
-        return super().respelled(data) | inner
+        outer = super().respelled(data)
+        return inner | outer if "key" in data and "keys" not in data else outer | inner
 
     @property
     def knows_of_recursion(self) -> bool:
@@ -235,4 +237,4 @@ def _depth(entry: LoreEntry, title: str, notes: Notes, *, is_steady: bool) -> in
 
 def _keys(keys: list[str], macros: Macros) -> list[str]:
     names = {"user": "{{User}}", "char": macros.character or "{{Target}}"}
-    return [fill_names(key.strip(), names) for key in keys if key.strip()]
+    return [fill_names(key, names) for key in keys if key]

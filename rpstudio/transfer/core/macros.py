@@ -96,8 +96,7 @@ class _Reader:
 
     def read(self, text: str) -> Pieces:
         """Inner macros first, each as its braces close."""
-        if len(text) > language_limits.TEMPLATE_CHARACTERS:
-            raise too_long(language_limits.TEMPLATE_CHARACTERS)
+        _require_room(language_limits.TEMPLATE_CHARACTERS - len(text))
         levels: list[Pieces] = [[]]
         for index, token in enumerate(TOKEN.split(text)):
             if token == "{{":
@@ -229,8 +228,7 @@ class _Reader:
 
     def spend(self, pieces: Pieces) -> Pieces:
         self.room -= sum(1 + len(p if isinstance(p, str) else p.tag) for p in pieces)
-        if self.room < 0:
-            raise too_long(language_limits.TEMPLATE_CHARACTERS)
+        _require_room(self.room)
         return pieces
 
 
@@ -285,4 +283,11 @@ def _written(pieces: Pieces, place: Place) -> str:
             piece = piece.lstrip("\n") if index and pieces[index - 1] is TRIM else piece
             pieces[index] = piece.rstrip("\n") if pieces[index + 1 : index + 2] == [TRIM] else piece
     pieces = _joined([piece for piece in pieces if piece is not TRIM])
-    return "".join(place.literal(p) if isinstance(p, str) else p.tag for p in pieces)
+    template = "".join(place.literal(p) if isinstance(p, str) else p.tag for p in pieces)
+    _require_room(language_limits.TEMPLATE_CHARACTERS - len(template))
+    return template
+
+
+def _require_room(left: int) -> None:
+    if left < 0:
+        raise too_long(language_limits.TEMPLATE_CHARACTERS)

@@ -8,7 +8,10 @@ from rpstudio.transfer.core.notes import Notes
 FENCED = re.compile(r"```(?:html)?[ \t]*\n(.*?)(?:```|\Z)", re.DOTALL | re.IGNORECASE)
 A_PAGE = re.compile(r"<(?:body|style)[\s>]", re.IGNORECASE)
 SCRIPT = re.compile(r"<script[\s>]|\son(?:click|load|error|change|mouse[a-z]+)=", re.IGNORECASE)
-REMOTE = re.compile(r"""(?:src=|url\(|@import |<link [^<>]*href=)["']?https?:""", re.IGNORECASE)
+SCRIPT_BLOCK = re.compile(r"<script[\s>].*?(?:</script\s*>|\Z)", re.DOTALL | re.IGNORECASE)
+REMOTE = re.compile(
+    r"""(?:src=|url\(|@import |<link [^<>]{0,200}href=)["']?https?:""", re.IGNORECASE
+)
 
 
 def shown_as_panel(text: str, title: str, notes: Notes) -> str:
@@ -16,6 +19,7 @@ def shown_as_panel(text: str, title: str, notes: Notes) -> str:
     if SCRIPT.search(text):
         wording = _("JavaScript never runs here. Only the HTML and CSS show: %(names)s.")
         notes.left_out("javascript", wording, title)
+        text = SCRIPT_BLOCK.sub("", text)
     if REMOTE.search(text):
         wording = _(
             "Pictures from other sites load on a click, and their fonts, backgrounds and styles "

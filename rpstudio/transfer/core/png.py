@@ -4,9 +4,8 @@ import struct
 import zlib
 from collections.abc import Iterator, Mapping
 
-from rpstudio.problems import Problem, Refused
-from rpstudio.problems import gettext_noop as _
 from rpstudio.transfer.core import limits
+from rpstudio.transfer.core.text import damaged
 
 SIGNATURE = b"\x89PNG\r\n\x1a\n"
 TEXT_CHUNKS = (b"tEXt", b"zTXt", b"iTXt")
@@ -64,8 +63,3 @@ def _text(kind: bytes, rest: bytes, room: int) -> bytes:
         return zlib.decompressobj().decompress(text, room + 1)
     except zlib.error:
         raise damaged() from None
-
-
-def damaged() -> Refused:
-    wording = _("The file is cut off or damaged. Download or export it again.")
-    return Refused(Problem("file.damaged", wording))

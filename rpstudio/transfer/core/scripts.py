@@ -75,8 +75,11 @@ def rules_of(
         script = Script.read(data, place := f"{path}[{index}]", macros.notes)
         title = script.script_name.strip() or f"#{index + 1}"
         note_unread(script, macros.notes)
-        rule = _rule(script, title, macros)
-        if found := list(_faults(rule)):
+        try:
+            found = list(_faults(rule := _rule(script, title, macros)))
+        except Failure as failure:
+            found = [failure.problem.under(PATHS["replace"])]
+        if found:
             faults += checks.about(Rule(title=title, search="_", replace=""), place, found)
         else:
             rules += _for_each_source(rule, script, macros)
@@ -95,8 +98,9 @@ def _rule(script: Script, title: str, macros: Macros) -> Json:
         groups = Parser(pattern, flags).groups if "$<" in script.replace_string else ()
     except Failure:
         groups = ()
-    shown = shown_as_panel(script.replace_string, title, macros.notes)
-    replace = macros.template(shown if for_people else script.replace_string, Place.RULE, groups)
+    text = script.replace_string
+    text = shown_as_panel(text, title, macros.notes) if for_people else text
+    replace = macros.template(text, Place.RULE, groups)
     if "y" in flags:
         macros.notes.left_out("flag", _("The flag y does nothing here: %(names)s."), title)
     optional = {

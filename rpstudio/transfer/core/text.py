@@ -39,6 +39,11 @@ def unrecognised() -> Refused:
     return Refused(Problem("file.unrecognised", wording))
 
 
+def damaged() -> Refused:
+    wording = _("The file is cut off or damaged. Download or export it again.")
+    return Refused(Problem("file.damaged", wording))
+
+
 def decode(data: bytes, notes: Notes) -> str:
     if not (found := decoded(data)):
         raise unrecognised()
@@ -69,7 +74,7 @@ _decoder = json.JSONDecoder(strict=False, parse_float=_finite, parse_constant=_f
 
 def load_json(text: str) -> Any:
     limits.require_size(len(text), limits.JSON_BYTES)
-    require_few_parts(text)
+    limits.require_count(sum(map(text.count, "{[,")), limits.JSON_PARTS)
     text = BROKEN_ESCAPE.sub(lambda escape: "\ufffd" if escape[1] else escape[0], text)
     try:
         return _decoder.decode(text)
@@ -78,13 +83,10 @@ def load_json(text: str) -> Any:
         return read_json(text)[0]
 
 
-def require_few_parts(text: str) -> None:
-    limits.require_count(text.count("{") + text.count("["), limits.JSON_PARTS)
-
-
 def load_yaml(text: str) -> dict[str, Any]:
     """Every value is the text that was typed, so that `22:30` and `no` stay what they are."""
-    limits.require_count(len(text), limits.YAML_CHARACTERS)
+    limits.require_size(len(text), limits.YAML_BYTES)
+    limits.require_count(sum(map(text.count, "\n,")), limits.YAML_PARTS)
     try:
         return header_values(Document(text, header=text))
     except Refused as refusal:

@@ -1,5 +1,6 @@
 """The one way in for files: the page, the API and a ZIP's members all come through here."""
 
+import logging
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
@@ -16,7 +17,15 @@ from characters.models import ChatGroup, Persona
 from chatsettings.models import ChatSetting
 from rpstudio.accounts.rates import throttle
 from rpstudio.problems import Problem, Refused
-from rpstudio.transfer.core.contents import Account, Character, Group, Profile, Setting, Transcript
+from rpstudio.transfer.core.contents import (
+    Account,
+    Character,
+    Group,
+    Profile,
+    Setting,
+    Transcript,
+    short_name,
+)
 from rpstudio.transfer.core.files import File, files_in, read_file, whole
 from rpstudio.transfer.core.reading import Reading
 from rpstudio.transfer.imports.accounts import checked_profile, restore_account
@@ -26,8 +35,11 @@ from rpstudio.transfer.imports.creations import Workshop, add_memory_block, moun
 from rpstudio.transfer.models import Batch, Report
 from sessions.ledger.writing import storable
 
+logger = logging.getLogger(__name__)
+
 Made = dict[str, object]
 
+OUR_FAULT = gettext_noop("Something went wrong on our side, and this file was not imported.")
 SAME_AGAIN = gettext_noop("You imported this file before, so nothing was added.")
 CHANGED_SINCE = gettext_noop(
     "You imported this file before. That copy has changed since, so this is a new one."
@@ -51,22 +63,25 @@ class Importer:
             files = files_in(upload) or [whole(name, upload)]
         except Refused as refusal:
             self._count(total=1, done=1)
-            return [self._report(name, Reading(name[:200], refusal=refusal.problems))]
+            return [self._report(name, Reading(short_name(name), refusal=refusal.problems))]
         self._count(total=len(files))
         return [self._take(file) for file in files]
 
     def _take(self, file: File) -> Report:
         file = File(storable(file.path), cache(file.load))
-        reading, self._progress = read_file(file), 0.0
+        reading, self._progress = Reading(short_name(file.path)), 0.0
         try:
-            if reading.refusal:
-                return self._report(file.path, reading)
-            return self._keep(file, reading)
+            reading = read_file(file)
+            if not reading.refusal:
+                return self._keep(file, reading)
         except Refused as refusal:
             reading.refusal = refusal.problems
-            return self._report(file.path, reading)
+        except Exception:
+            logger.exception("A file of batch %s could not be imported", self.batch.pk)
+            reading.refusal = (Problem("import.failed", OUR_FAULT),)
         finally:
             self._advance(1)
+        return self._report(file.path, reading)
 
     def _keep(self, file: File, reading: Reading) -> Report:
         content = reading.content

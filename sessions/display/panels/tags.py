@@ -8,6 +8,8 @@ from sessions.display.panels.elements import PANEL_TAGS, PLAIN_TAGS
 
 #: With more, a message is all text: the sanitiser's time grows with the square of their depth.
 MOST_TAGS = 6_000
+#: Characters. A message that could come to more loses its bold, italics and links.
+MOST_COPIED = 2_000_000
 
 #: Their content is HTML through and through, so no Markdown is read in it.
 _SOLID = {
@@ -18,6 +20,9 @@ _SOLID = {
 #: They stand between paragraphs, and may hold Markdown.
 _OPEN_BLOCKS = {"details", "center", "hr"}
 _PAGE = {"html", "head", "body", "meta", "link", "!doctype"}
+_FORMATTING = {
+    "a", "b", "big", "code", "em", "font", "i", "nobr", "s", "small", "strike", "strong", "tt", "u",
+}  # fmt: skip
 _KNOWN = {tag.lower() for tag in PANEL_TAGS} | _PAGE
 _FLAGS = {"", "/", "open", "hidden", "checked", "html"}
 
@@ -44,6 +49,7 @@ def set_html_aside(text: str, stash: Callable[[str], str], found: Found) -> str:
     pieces = list(_PIECE.finditer(text)) if 0 < text.count("<") <= MOST_TAGS else []
     if not any(_is_html(piece) or str(piece["raw"]).lower() == "style" for piece in pieces):
         return text
+    dropped = _PAGE | _FORMATTING if _could_multiply(text, pieces) else _PAGE
     done: list[str] = []
     #: The solid element that is open, how deep in its own kind, and where it began in `done`.
     solid, depth, start, position = "", 0, 0, 0
@@ -51,7 +57,7 @@ def set_html_aside(text: str, stash: Callable[[str], str], found: Found) -> str:
         done.append(text[position : piece.start()])
         position, name = piece.end(), (piece["name"] or "").lower()
         _take_note(piece, name, found)
-        if piece["raw"] or piece["comment"] or name in _PAGE:
+        if piece["raw"] or piece["comment"] or name in dropped:
             continue
         if solid:
             done.append(piece[0])
@@ -69,6 +75,14 @@ def set_html_aside(text: str, stash: Callable[[str], str], found: Found) -> str:
     if solid:
         done[start:] = [_apart(stash("".join(done[start:])))]
     return "".join(done)
+
+
+def _could_multiply(text: str, pieces: list[re.Match[str]]) -> bool:
+    """A parser copies a formatting tag that is left open into every block that follows it."""
+    opening = (
+        one for one in pieces if not one["closes"] and str(one["name"]).lower() in _FORMATTING
+    )
+    return sum(len(one[0]) for one in opening) * (len(pieces) + text.count("\n")) > MOST_COPIED
 
 
 def _is_html(piece: re.Match[str]) -> bool:

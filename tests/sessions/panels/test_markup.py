@@ -112,6 +112,11 @@ def test_the_spoken_text_has_no_css():
     assert to_plain_text("<style>b{color:red}</style><div class='a'>HP 7</div>") == "HP 7"
 
 
+def test_open_tags_cannot_multiply_a_message():
+    text = "".join(f"<b title={n}>" for n in range(1_000)) + "a\n\n" * 1_000
+    assert len(shown(text)) < len(text)
+
+
 def test_too_many_tags_are_text():
     assert "<div" not in shown("<div>" * (MOST_TAGS + 1))
 

@@ -47,7 +47,7 @@ class OurMetadata(Foreign):
     cards: dict[str, str] = {}
     group: str = ""
     is_bundled: bool = False
-    settings: Annotated[list[Json], Field(max_length=100)] = []
+    settings: Annotated[list[Json], Field(max_length=limits.MOUNTS)] = []
     profile: str = ""
     status: dict[str, Json] = {}
 

@@ -47,7 +47,7 @@ class Playable(Ours):
     rating: Literal["general", "mature"] = "general"
     model: Annotated[str, Field(max_length=200)] = ""
     scene: dict[str, Any] = {}
-    settings: Annotated[list[Document], Field(max_length=100)] = []
+    settings: Annotated[list[Document], Field(max_length=limits.MOUNTS)] = []
 
 
 class Definition(Playable):
@@ -57,7 +57,7 @@ class Definition(Playable):
     preset_name: Annotated[str, Field(max_length=limits.NAME_CHARACTERS)] = ""
     greetings: Annotated[list[str], Field(max_length=limits.GREETINGS)] = []
     memory_blocks: Annotated[list[MemoryBlock], Field(max_length=limits.MEMORY_BLOCKS)] = []
-    knowledge: Annotated[list[Knowledge], Field(max_length=100)] = []
+    knowledge: Annotated[list[Knowledge], Field(max_length=limits.MOUNTS)] = []
 
 
 @dataclass(frozen=True, slots=True)
@@ -112,7 +112,7 @@ class Account(Ours):
     presets: Annotated[list[PresetSource], Field(max_length=limits.ACCOUNT_ROWS)] = []
     knowledge: Annotated[list[Knowledge], Field(max_length=limits.ACCOUNT_ROWS)] = []
     #: The settings that they use in all their private chats.
-    settings: Annotated[list[Document], Field(max_length=100)] = []
+    settings: Annotated[list[Document], Field(max_length=limits.MOUNTS)] = []
 
 
 @dataclass(frozen=True, slots=True)

@@ -172,9 +172,13 @@ def _kinds(data: Any) -> Iterator[Kind]:
         yield "regex"
     if chats.is_chat_line(first):
         yield "chat"
-    if first is not data:
-        yield from ["chat-setting"] if first.keys() & TELLTALES.keys() else []
-        return
+    if first is data:
+        yield from _kinds_of_object(first)
+    elif first.keys() & TELLTALES.keys():
+        yield "chat-setting"
+
+
+def _kinds_of_object(data: dict[str, Any]) -> Iterator[Kind]:
     if data.keys() & LISTS.keys():
         yield "chat-setting"
     if "entries" in data or data.get("spec") == "lorebook_v3":

@@ -4,6 +4,7 @@ import re
 from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator
+from pydantic.alias_generators import to_camel
 
 from chatsettings.core import limits as language_limits
 from chatsettings.core.conditions import split_keys
@@ -39,6 +40,17 @@ VALUE_DECORATORS = {
     "role": "role",
 }
 CHANGES_EACH_TIME = re.compile(r"\{\{(?!User\}|Target\}|expr (?:\"|Pick\())")
+#: Options that an entry and an injection call alike.
+SAME_NAMES = (
+    "order", "sticky", "cooldown", "delay", "group_weight", "group_override", "use_group_scoring",
+    "exclude_recursion", "prevent_recursion", "delay_until_recursion", "ignore_budget",
+)  # fmt: skip
+#: With any of these, even an entry that needs no key comes and goes.
+UNSTEADY = {"probability", "groups", "cooldown", "delay", "delayUntilRecursion"}
+_DEFAULTS: Json = {
+    name: [] if field.default == () else field.default
+    for name, field in Injection.model_fields.items()
+}
 
 #: Newer files give the level of recursion to wait for, where older ones give true.
 Level = Annotated[bool, BeforeValidator(lambda v: bool(v) if isinstance(v, int) else v)]
@@ -192,27 +204,12 @@ def _injection(entry: LoreEntry, title: str, book: Lorebook, macros: Macros) -> 
             "whole_words": entry.match_whole_words,
             "scan_depth": book.scan_depth if entry.scan_depth is None else entry.scan_depth,
         }
-    written = {
-        Injection.model_fields[name].alias: value
-        for name, value in values.items()
-        if value != _DEFAULTS[name]
-    }
+    written = {to_camel(name): value for name, value in values.items() if value != _DEFAULTS[name]}
     is_steady = entry.constant and not (
         written.keys() & UNSTEADY or CHANGES_EACH_TIME.search(template)
     )
     depth = _depth(entry, title, macros.notes, is_steady=is_steady)
     return {"title": title, "template": template, "depth": depth, **written}
-
-
-SAME_NAMES = (
-    "order", "sticky", "cooldown", "delay", "group_weight", "group_override", "use_group_scoring",
-    "exclude_recursion", "prevent_recursion", "delay_until_recursion", "ignore_budget",
-)  # fmt: skip
-UNSTEADY = {"probability", "groups", "cooldown", "delay", "delayUntilRecursion"}
-_DEFAULTS = {
-    name: [] if field.default == () else field.default
-    for name, field in Injection.model_fields.items()
-}
 
 
 def _depth(entry: LoreEntry, title: str, notes: Notes, *, is_steady: bool) -> int:

@@ -70,7 +70,8 @@ def rules_of(
 ) -> tuple[list[Json], list[Problem]]:
     """The rules, and why each script that cannot run was left out."""
     limits.require_count(len(scripts), language_limits.RULES, path or None)
-    rules, faults = [], []
+    rules: list[Json] = []
+    faults: list[Problem] = []
     for index, data in enumerate(scripts):
         script = Script.read(data, place := f"{path}[{index}]", macros.notes)
         title = script.script_name.strip() or f"#{index + 1}"

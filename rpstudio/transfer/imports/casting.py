@@ -34,7 +34,8 @@ class Shelf:
 
     def group(self, file: str) -> ChatGroup | None:
         self._catch_up()
-        return ChatGroup.objects.filter(pk=self._by_file.get(("group", file))).first()
+        found = self._by_file.get(("group", file))
+        return ChatGroup.objects.filter(pk=found).first() if found else None
 
     def only_persona(self) -> Persona | None:
         self._catch_up()

@@ -189,6 +189,14 @@ def test_dates_in_every_form(ming):
     }
 
 
+def test_a_chats_own_options_are_kept_or_named():
+    reading = read(jsonl(chat_metadata={"note_prompt": "Slowly.", "world_info": "Harbour"}))
+    assert (reading.content.note, reading.problems[0].blanks) == (
+        "Slowly.",
+        {"names": "world_info"},
+    )
+
+
 def test_a_damaged_line_costs_only_itself():
     reading = read(jsonl(line("a\u2028b"), line("Cut"))[:-5] + b"\r\n\r\n" + as_bytes(line("Last")))
     assert [said.variants for said in reading.content.messages] == [("a\u2028b",), ("Last",)]

@@ -53,6 +53,8 @@ class OurMetadata(Foreign):
 
 
 class Metadata(Foreign):
+    idle = frozenset({"integrity", "chat_id_hash", "tainted", "last_in_context_message_id"})
+
     note_prompt: Annotated[Text, Field(max_length=10_000)] = ""
     variables: Json = {}
     rpstudio: Json = {}
@@ -141,6 +143,8 @@ def read_chat(reading: Reading, lines: Iterable[tuple[int, Any]]) -> Transcript:
     reading.counts["messages"] = len(messages)
 
     metadata = Metadata.read(header.chat_metadata, "chat_metadata", notes)
+    for key in metadata.unread():
+        notes.left_out("metadata", _("These options of the chat are left out: %(names)s."), key)
     ours = OurMetadata.read(metadata.rpstudio, "chat_metadata.rpstudio", notes)
     cards = cards or ({named: ""} if named else {})
     cards |= {short_name(name): file for name, file in ours.cards.items()}

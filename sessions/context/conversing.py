@@ -7,7 +7,6 @@ from functools import partial
 
 from characters.core.output import Reply, parse_reply, render_reply
 from rpstudio.llm.core.calls import Completion, Purpose
-from rpstudio.realtime import in_thread
 from sessions.context import layout
 from sessions.context.engine import Call, Engine
 from sessions.context.prompt import Part
@@ -41,7 +40,6 @@ class Conversing(Engine):
     def build(self) -> None:
         if self._in_steps:
             self.prompt.stable["tool_protocol"] = THINK_ACT_OBSERVE
-        self._seen = max([self.play.stage.session.last_seq, *(ln.seq for ln in self.lines[-1:])])
         super().build()
 
     async def generate(self) -> Reply:
@@ -56,8 +54,7 @@ class Conversing(Engine):
             if not (answer.tool_calls and tools):
                 break
             step = await self.steps.take(answer, play.tools)
-            if not play.stage.is_private:
-                self._heard[step.call.seq] = await in_thread(self._listen)
+            self._heard[step.call.seq] = [self.part_for(line) for line in await self.news()]
         play.cut_short = answer.finish not in ("stop", "tool_calls")
         reply = _merged([*said, self._parsed(answer.raw, answer.thought)])
         # Having handed the work on, it need not say anything yet.
@@ -71,11 +68,6 @@ class Conversing(Engine):
         if steps and self._in_steps:
             steps = layout.within("current_turn", steps, "steps")
         return [*self.parts, *steps, *([Part("notice", "user", _LAST_STEP)] if is_last else [])]
-
-    def _listen(self) -> list[Part]:
-        lines = self.news(self._seen)
-        self._seen = lines[-1].seq if lines else self._seen
-        return [self.part_for(line) for line in lines]
 
     def _parsed(self, raw: str, thought: str) -> Reply:
         """From the text with its tags, since the parser can tell where an unclosed thought ends."""

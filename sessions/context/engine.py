@@ -38,6 +38,8 @@ _SPOKEN = (Purpose.REPLY, Purpose.REPLYER)
 #: The characters that a model turned out to have room for in a chat, after it refused more.
 _ceilings: TTLCache[object, int] = TTLCache(10_000, ttl=6 * 3600)
 _ceilings_lock = Lock()
+#: Every model reads this much, so a refusal of less had some other cause.
+_LOWEST_CEILING = 4000
 _WINDOW = re.compile(r"(?:context length is|input length should be \[1,) (\d{4,7})\b")
 
 
@@ -91,6 +93,7 @@ class Engine(ABC):
             self.steps.resume(mine.order_by("seq"))
         self.read()
         self.prompt.history = self.lines
+        self._seen = max([self.play.stage.session.last_seq, *(ln.seq for ln in self.lines[-1:])])
         return self.lines
 
     def build(self) -> None:
@@ -170,7 +173,7 @@ class Engine(ABC):
             if size_of(parts := call.lay_out()) >= refused:
                 raise
             with _ceilings_lock:
-                _ceilings[self._ceiling_key] = self._ceiling
+                _ceilings[self._ceiling_key] = max(self._ceiling, _LOWEST_CEILING)
             if self._has_shrunk:
                 raise
         self._has_shrunk = True
@@ -240,10 +243,15 @@ class Engine(ABC):
         if (problem := for_trace(warning(code, wording, **blanks))) not in warnings:
             warnings.append(problem)
 
-    def news(self, after: int) -> list[Line]:
-        """What others have said since the prompt was built."""
-        said = self.viewpoint.entries.filter(kind__in=SAID, seq__gt=after).order_by("-seq")
-        return list(self.viewpoint.lines(said[: self.play.scene.backfill]))[::-1]
+    async def news(self) -> list[Line]:
+        """What others have said since the last step. In a private chat that restarts the turn."""
+        if self.play.stage.is_private:
+            return []
+        said = self.viewpoint.entries.filter(kind__in=SAID, seq__gt=self._seen).order_by("-seq")
+        newest = said[: self.play.scene.backfill]
+        lines = await in_thread(lambda: list(self.viewpoint.lines(newest))[::-1])
+        self._seen = lines[-1].seq if lines else self._seen
+        return lines
 
 
 def described(tools: Sequence[Tool]) -> list[Part]:

@@ -62,8 +62,6 @@ class Narrative(Engine):
         self._pinned = self.pinned(self.prompt.history_from, room // 8)
 
     def build(self) -> None:
-        play = self.play
-        self._seen = max([play.stage.session.last_seq, *(line.seq for line in self.lines[-1:])])
         self.prompt.stable.pop("protocol", None)
         super().build()
 
@@ -89,9 +87,7 @@ class Narrative(Engine):
                 )
                 break
             await self.steps.take(decoded, self.play.tools)
-            if not self.play.stage.is_private:
-                self.lines += await in_thread(self.news, self._seen)
-                self._seen = max([self._seen, *(line.seq for line in self.lines[-1:])])
+            self.lines += await self.news()
         self.play.trace["script"] = [passage.text for passage in self._of_this_turn()]
         return Reply(silent=True) if passage.data["next"]["kind"] == "stop" else await self._reply()
 

@@ -5,7 +5,8 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from characters.knowledge.models import KnowledgeBase
+from characters.knowledge.models import KnowledgeBase, KnowledgeEntry
+from characters.knowledge.writing import save_entries
 from sessions.models import Entry
 from sessions.tools import builtin, steps, tasks
 from sessions.tools.models import Errand
@@ -187,7 +188,9 @@ def test_in_search_mode_a_tool_is_offered_once_it_is_found(talk, model):
 
 def test_knowledge_gives_even_a_card_a_tool(talk, model, ming):
     base = KnowledgeBase.objects.create(owner=ming, name="Almanac")
-    base.entries.create(title="Tides", text="Spring tides flood the causeway.")
+    save_entries(
+        base, [KnowledgeEntry(base=base, title="Tides", text="Spring tides flood the causeway.")]
+    )
     chat = talk()
     chat.session.seats.get().persona.knowledge_mounts.create(base=base)
     model.call("delegate", {"task": "Look it up."}, purpose="reply")

@@ -57,8 +57,11 @@ def test_a_history_many_times_the_window_is_summarised_in_pieces(chat, model):
     assert all(piece.prompt_tokens < 1100 for piece in pieces)
     chat.say("Well?")
     assert f"{BACKGROUND}\nSo far: lantern." in prompt(model)
-    told = re.findall(r"Line (\d+)", "".join(piece.text for piece in pieces) + prompt(model))
-    assert told == [f"{number:04}" for number in range(60)]
+    told = [int(n) for piece in pieces for n in re.findall(r"Line (\d+)", piece.text)]
+    shown = [int(n) for n in re.findall(r"Line (\d+)", prompt(model))]
+    # The last piece may be written ahead, of lines that are still in the prompt.
+    assert told == list(range(len(told)))
+    assert {*told, *shown} == set(range(60))
 
 
 def test_a_cut_and_its_summary_break_the_prefix_once_between_them(talk, model):

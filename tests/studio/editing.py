@@ -1,6 +1,7 @@
 """An editor in a browser tab, without the browser: it posts what the page's form holds."""
 
 import json
+from functools import cached_property
 from html.parser import HTMLParser
 
 from django.test import Client
@@ -54,12 +55,20 @@ class Editor:
     def __init__(self, user, subject, site="studio"):
         self.client = signed_in(user)
         self.url = url_of(subject, "add" if isinstance(subject, type) else "change", site=site)
-        self._show(self.client.get(self.url))
+        assert self.response.status_code == 200
 
-    def _show(self, response):
-        assert response.status_code == 200
-        self.response, self.page = response, response.content.decode()
-        self.values = _Controls(self.page).values
+    @cached_property
+    def response(self):
+        """After a save, the next page is fetched only if the test looks at it."""
+        return self.client.get(self.url)
+
+    @cached_property
+    def values(self):
+        return _Controls(self.page).values
+
+    @property
+    def page(self):
+        return self.response.text
 
     def __getitem__(self, name):
         return self.values[name][0].replace("\r\n", "\n")
@@ -81,11 +90,15 @@ class Editor:
     def press(self, button="_save", **typed):
         """Whether it was saved."""
         self.type(**typed)
-        response = self.client.post(self.url, {**self.values, button: ""}, follow=True)
-        if response.redirect_chain:
-            self.url = response.redirect_chain[-1][0]
-        self._show(response)
-        return bool(response.redirect_chain)
+        data = {**self.values, button: ""}
+        self.response = self.client.post(self.url, data, follow=button == "_try")
+        del self.values
+        if self.response.status_code == 302:
+            self.url = self.response.url
+            del self.response
+            return True
+        assert self.response.status_code == 200
+        return "errors" not in self.response.context
 
     def save(self, button="_save", **typed):
         assert self.press(button, **typed), self.response.context["errors"]

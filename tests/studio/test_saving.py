@@ -90,7 +90,7 @@ class TestDrafts:
     def test_a_private_part_of_something_shared_counts_as_shared(self, ming):
         setting = make_setting(ming)
         persona = make_persona(ming, settings=[setting])
-        assert not (setting.is_shared or persona.is_shared or persona.preset.is_shared)
+        assert not any(row.is_shared for row in (setting, persona, persona.preset))
         group = make_group(ming, persona, visibility="public")
         assert (setting.is_shared, persona.is_shared, persona.preset.is_shared) == (
             False,

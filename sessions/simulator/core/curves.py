@@ -53,7 +53,7 @@ def _computed(variables: Sequence[Variable], day: Day, start: datetime) -> dict[
             "Hour": at.astimezone(start.tzinfo).hour,
         }
         written = compute(variables, lambda v, _: values[v.key], facts, private=False, answering=0)
-        values |= {change.variable.key: change.after for change in written.changes}
+        values.update({change.variable.key: change.after for change in written.changes})
         for key, line in lines.items():
             line += [(at, line[-1][1]), (at, float(values[key]))]
     return {key: [*line, (start + DAY, line[-1][1])] for key, line in lines.items()}

@@ -72,7 +72,7 @@ class TestTryIt:
     def test_it_saves_and_starts_a_chat(self, ming):
         editor = Editor(ming, Persona).save("_try", name="Mira", greetings=["Early."])
         chat = Session.objects.get()
-        assert editor.url == chat.get_absolute_url()
+        assert editor.response.request["PATH_INFO"] == chat.get_absolute_url()
         assert chat.seats.get().persona == Persona.objects.get()
 
     def test_a_draft_is_tried_in_a_hidden_copy(self, ming, stranger):

@@ -23,7 +23,7 @@ from rpstudio.studio.models import Visibility
 @admin.register(SiteScene)
 class SiteSceneAdmin(ModelAdmin):
     form = SiteSceneForm
-    fields = ["scene"]
+    fields = ["scene", "based_on"]
     change_form_template = "characters/studio/site_scene.html"
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> Any:
@@ -77,12 +77,12 @@ class ReviewForm(forms.ModelForm[Any]):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         row = self.instance
-        self.initial |= {
-            "verdict": "down" if row.is_taken_down else "approved" if row.is_approved else "",
-            "rated": row.staff_rating,
-            "reason": row.takedown_reason,
-            "seen": row.revision,
-        }
+        self.initial.update(
+            verdict="down" if row.is_taken_down else "approved" if row.is_approved else "",
+            rated=row.staff_rating,
+            reason=row.takedown_reason,
+            seen=row.revision,
+        )
 
     def clean(self) -> None:
         approves = self.cleaned_data.get("verdict") == "approved"

@@ -25,7 +25,8 @@ class Attachment:
     def choices(self, row: Creation, user: User) -> QuerySet[Any]:
         """What it already has stays, even if that is no longer shared for reuse."""
         reusable = self.target.objects.reusable_by(user).values("pk")
-        return self.target.objects.filter(Q(pk__in=reusable) | Q(pk__in=self.ids(row)))
+        held = self.ids(row) if row.owner_id == user.pk else []
+        return self.target.objects.filter(Q(pk__in=reusable) | Q(pk__in=held))
 
     def replace(self, row: Creation, ids: list[str]) -> None:
         """Leaves out whatever has been deleted, or is not the owner's to use."""

@@ -1,6 +1,7 @@
 from functools import lru_cache
 from pathlib import PurePath
 from typing import Any
+from uuid import UUID
 
 from django.core.validators import RegexValidator
 from django.db import models
@@ -75,7 +76,7 @@ class Persona(Playable):
     def _preset_for(self, content: Content) -> Preset:
         """Editing a persona never changes another, and it never depends on somebody else's row."""
         own = Preset.objects.filter(owner=self.owner)
-        chosen = own.filter(pk=content["from_preset"] or None).first()
+        chosen = own.filter(pk=content["from_preset"]).first() if content["from_preset"] else None
         if chosen and chosen.source == content["source"] and not chosen.is_implicit:
             return chosen
         preset = own.filter(pk=self.preset_id, visibility=Visibility.PRIVATE).first()
@@ -118,7 +119,7 @@ def _persona_deleted(instance: Persona, **signal: Any) -> None:
     _drop_if_unused(instance.preset_id)
 
 
-def _drop_if_unused(preset_id: object) -> None:
+def _drop_if_unused(preset_id: UUID) -> None:
     alone = Preset.objects.filter(is_implicit=True, visibility=Visibility.PRIVATE, personas=None)
     alone.filter(pk=preset_id).delete()
 

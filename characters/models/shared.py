@@ -86,7 +86,7 @@ class Playable(Creation):
         "self", models.CASCADE, null=True, editable=False, related_name="+"
     )
 
-    objects = PlayableQuerySet.as_manager()  # type: ignore[assignment,misc]
+    objects = PlayableQuerySet.as_manager()  # type: ignore[misc]
 
     class Meta:
         abstract = True

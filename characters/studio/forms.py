@@ -1,5 +1,6 @@
 from collections.abc import Collection
 from functools import cached_property
+from itertools import islice
 from typing import Any
 
 from django import forms
@@ -17,6 +18,7 @@ from characters.studio.pictures import PictureField, require_uploaded
 from characters.studio.preset_form import PresetForm
 from characters.studio.prompts import Prompt, readable_book
 from chatsettings.core.prompts import Place, check_template
+from chatsettings.core.shapes import unstorable
 from chatsettings.models import ChatSetting
 from rpstudio.llm.routing import choices_for
 from rpstudio.problems import Refused
@@ -44,7 +46,7 @@ class SceneField(SubformField):
         }
 
 
-class SiteSceneForm(forms.ModelForm[SiteScene]):
+class SiteSceneForm(EditorForm):
     scene = SceneField(
         help_text=_("Every chat starts from these. A persona, a group or a chat can override them.")
     )
@@ -124,10 +126,10 @@ class PlayableForm(EditorForm):
         for name, field in self.fields.items():
             if isinstance(field, Prompt) and name in self.cleaned_data:
                 self.check_prompt(name, self.cleaned_data[name], field.place, [self.content[name]])
-        try:
-            require_uploaded(self.user, pictures_in(self.cleaned_data) - pictures_in(self.content))
-        except Refused as refusal:
-            raise invalid(refusal.problems) from None
+        for name in self.content.keys() & self.cleaned_data:
+            if problems := list(islice(unstorable(self.cleaned_data[name]), 1)):
+                self.add_error(name, invalid(problems))
+        require_uploaded(self.user, pictures_in(self.cleaned_data) - pictures_in(self.content))
 
     def check_prompt(self, name: str, text: str, place: Place, saved: Collection[str]) -> None:
         """Text that is saved already may have come from a card, with tags that are not ours."""
@@ -195,7 +197,10 @@ class PersonaForm(PlayableForm, WithPreset):
         super().__init__(*args, **kwargs)
         presets = Preset.objects.reusable_by(self.user).exclude(personas__trial_of__isnull=False)
         own = self.content["from_preset"]
-        choices = [(own, gettext("Its own")), *grouped(presets.exclude(pk=own or None), self.user)]
+        choices = [
+            (own, gettext("Its own")),
+            *grouped(presets.exclude(pk__in=[own] if own else []), self.user),
+        ]
         self.fields["from_preset"].choices = choices  # type: ignore[attr-defined]
 
     def clean(self) -> None:
@@ -211,6 +216,9 @@ class PersonaForm(PlayableForm, WithPreset):
 
 
 class GroupForm(PlayableForm):
+    scene = SceneField(
+        help_text=_("Leave an option empty and it follows each persona, or else the site.")
+    )
     opening = Prompt(
         Place.GREETING,
         label=_("opening"),
@@ -246,7 +254,7 @@ class GroupForm(PlayableForm):
         return self.cleaned_data["cast"]
 
 
-def with_pickers(form: type[PlayableForm], model: Any) -> type[PlayableForm]:
+def with_pickers(form: type[EditorForm], model: Any) -> type[EditorForm]:
     """Apps that load later attach lists of their own, so these fields are added late."""
     pickers = {key: Picker(each) for key, each in ATTACHMENTS[model].items()}
     return type(form.__name__, (form,), pickers)

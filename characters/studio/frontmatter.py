@@ -80,7 +80,7 @@ class StatusRow(forms.Form):
 
     key = forms.CharField(label=_("key"), widget=forms.TextInput({"placeholder": "mood"}))
     label = _text(_("shown as"), example=_("Mood"))
-    initial = _text(_("starts at"), example=_("calm, or 80"))
+    initial = _text(_("starts at"), example=_("calm, or 80"))  # type: ignore[assignment]
     hint = _text(_("what changes it"), example=_("Better when praised, worse when rushed"))
     type = _choice(_("kind"), _("As it starts"), number=_("Number"), text=_("Text"))
     min = _number(_("lowest"))
@@ -141,7 +141,7 @@ def status_values(rows: Iterable[dict[str, Any]]) -> list[dict[str, Any]]:
             if number is not None and f"{number:g}" == row[name]:
                 value[name] = number
         decay = {"to": value.pop("decayTo"), "halfLife": value.pop("halfLife")}
-        kept = value.get("decay") if isinstance(value.get("decay"), dict) else {}
+        kept = value["decay"] if isinstance(value.get("decay"), dict) else {}
         value["decay"] = kept | decay if decay != dict.fromkeys(decay) else None
         values.append(value)
     return values

@@ -37,14 +37,8 @@ class PictureField(forms.CharField):
 
 
 def require_uploaded(user: User, names: Iterable[str]) -> None:
-    """Each must be this person's own, and there must be room for the copies that are shown."""
-    size = 0
-    for name in names:
-        if not (stored := _own_picture(user, name)):
-            raise ValidationError(_("A picture is no longer there. Choose it again."))
-        size += default_storage.size(stored)
-    if size:
-        require_room(user, size)
+    if not all(_own_picture(user, name) for name in names):
+        raise ValidationError(_("A picture is no longer there. Choose it again."))
 
 
 def _own_picture(user: User, name: str) -> str | None:

@@ -80,10 +80,10 @@ class PlayableEditor(CreationEditor):
             wording = gettext("Some of its parts are not shared for reuse, so the copy lacks them.")
             messages.warning(request, wording)
 
-    def response_change(self, request: HttpRequest, obj: Any) -> HttpResponse:
-        if "_try" not in request.POST or obj.is_taken_down:
-            return super().response_change(request, obj)
-        subject = with_its_draft(self.model.objects.get(pk=obj.pk))
+    def after_saving(self, request: HttpRequest, row: Any) -> HttpResponse:
+        if "_try" not in request.POST or row.is_taken_down:
+            return super().after_saving(request, row)
+        subject = with_its_draft(self.model.objects.get(pk=row.pk))
         start = reverse(f"sessions:start-{self.opts.model_name}", args=[subject.pk])
         return HttpResponseRedirect(start, preserve_request=True)
 
@@ -92,7 +92,7 @@ def with_its_draft(row: Playable) -> Playable:
     """The row itself or, if it has a draft, the hidden copy in which its owner can try that."""
     if not revisions.draft_of(row):
         return row
-    model = type(row)
+    model: Any = type(row)
     trial = model.objects.filter(trial_of=row).first() or model(owner=row.owner, trial_of=row)
     trial.adopt(revisions.working_content(row) | {"from_preset": ""})
     return trial

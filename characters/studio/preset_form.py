@@ -22,7 +22,8 @@ from characters.studio.frontmatter import (
 )
 from characters.studio.prompts import Prompt, preset_problems
 from chatsettings.core.prompts import Place
-from rpstudio.problems import Problem, Refused
+from chatsettings.core.shapes import unstorable
+from rpstudio.problems import Problem, Refused, refuse_errors
 from rpstudio.studio.forms import Text, invalid
 from rpstudio.studio.live import LiveText
 from rpstudio.studio.rows import RowsField
@@ -149,6 +150,7 @@ class PresetForm(forms.Form):
             return
         try:
             self.cleaned_source = self._rewritten() if in_form else self.cleaned_data["source"]
+            refuse_errors(unstorable(self.cleaned_source))
         except Refused as refusal:
             raise invalid(refusal.problems) from None
         if errors := self._new_errors():
@@ -189,7 +191,7 @@ def _values_in(source: str) -> dict[str, Any]:
     preset, (header, sections) = parse_preset(source), preset_parts(source)
     rhythm = preset.rhythm
     return {
-        **sections,
+        **{str(name): text for name, text in sections.items()},
         "kind": preset.kind,
         "name": preset.name,
         "description": preset.description,

@@ -12,8 +12,7 @@ from django.utils.translation import gettext_lazy as _
 from characters.core.scenes import check_overrides
 from chatsettings.core.shapes import read_json, unstorable
 from rpstudio.accounts.models import User
-from rpstudio.problems import Problem, Refused, refuse_errors
-from rpstudio.problems import gettext_noop as noop
+from rpstudio.problems import Problem, Refused, gettext_noop, refuse_errors
 from rpstudio.studio.forms import EditorForm, Text, invalid, placed
 from rpstudio.studio.live import LiveText, Reading, syntax
 from rpstudio.studio.models import Content
@@ -21,17 +20,17 @@ from rpstudio.studio.rows import RowsField
 from rpstudio.studio.subforms import as_posted, errors_of
 
 _SHAPES = {
-    str: noop("“%(key)s” must be text."),
-    bool: noop("“%(key)s” must be true or false."),
-    list: noop("“%(key)s” must be a list."),
-    dict: noop("“%(key)s” must be an object."),
+    str: gettext_noop("“%(key)s” must be text."),
+    bool: gettext_noop("“%(key)s” must be true or false."),
+    list: gettext_noop("“%(key)s” must be a list."),
+    dict: gettext_noop("“%(key)s” must be an object."),
 }
 
 
 def read_object(text: str) -> dict[str, Any]:
     found = list(read_json(text))
     if len(found) != 1 or not isinstance(found[0], dict):
-        raise Refused(Problem("value.invalid", noop("The source must be one JSON object.")))
+        raise Refused(Problem("value.invalid", gettext_noop("The source must be one JSON object.")))
     refuse_errors(unstorable(found[0]))
     return found[0]
 

@@ -10,7 +10,6 @@ from django.shortcuts import redirect
 from django.urls import URLPattern
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
-from django.views.decorators.http import require_POST
 
 from rpstudio.problems import Problem
 from rpstudio.studio import revisions
@@ -73,8 +72,8 @@ class CreationEditor(HistoryPages):
 
     def get_urls(self) -> list[URLPattern]:
         return [
-            self.route("duplicate/", require_POST(self.duplicate), "duplicate"),
-            self.route("discard/", require_POST(self.discard), "discard"),
+            self.action("duplicate/", self.duplicate, "duplicate"),
+            self.action("discard/", self.discard, "discard"),
             *super().get_urls(),
         ]
 

@@ -10,7 +10,7 @@ from django.forms.models import model_to_dict
 from django.utils.translation import gettext as _
 
 from rpstudio.accounts.models import User
-from rpstudio.problems import Problem
+from rpstudio.problems import Problem, Refused
 from rpstudio.studio import revisions
 from rpstudio.studio.models import SHARING, Content, Creation
 
@@ -40,8 +40,10 @@ class Text(forms.CharField):
 class EditorForm(forms.ModelForm[Any]):
     """Shows a creation's draft, and will not save over a change that it has not seen."""
 
-    #: The admin sets it on the class that it makes for each request.
+    # The admin sets these on the class that it makes for each request.
     user: User
+    #: What saving the form has just run into, such as a full storage quota.
+    refusal: Refused | None = None
 
     based_on = forms.CharField(widget=forms.HiddenInput, required=False)
 
@@ -58,7 +60,7 @@ class EditorForm(forms.ModelForm[Any]):
             self.content = self._seen = model_to_dict(instance)
         version = "" if instance._state.adding else self._version
         kwargs["initial"] = {**self.content, **(kwargs.get("initial") or {}), "based_on": version}
-        super().__init__(*args, instance=instance, **kwargs)
+        super().__init__(*args, **kwargs | {"instance": instance})
 
     @cached_property
     def _version(self) -> str:
@@ -70,7 +72,7 @@ class EditorForm(forms.ModelForm[Any]):
             return self._version
         # Now that they have been told, saving again is a choice.
         self.data = self.data.copy()  # type: ignore[attr-defined]
-        self.data[self.add_prefix("based_on")] = self._version  # type: ignore[index]
+        self.data[self.add_prefix("based_on")] = self._version
         raise ValidationError(
             _(
                 "This was changed somewhere else after you opened it, so nothing was saved. "
@@ -78,6 +80,11 @@ class EditorForm(forms.ModelForm[Any]):
             ),
             code="conflict",
         )
+
+    def full_clean(self) -> None:
+        super().full_clean()
+        if self.refusal:
+            self.add_error(None, invalid(self.refusal.problems))
 
     def cleaned_content(self) -> Content:
         """The content as it is to be saved. A field fills the key that has its name."""

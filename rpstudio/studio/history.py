@@ -10,7 +10,6 @@ from django.shortcuts import get_object_or_404, redirect
 from django.urls import URLPattern
 from django.utils.text import capfirst
 from django.utils.translation import gettext as _
-from django.views.decorators.http import require_POST
 
 from rpstudio.studio import revisions
 from rpstudio.studio.comparing import compare, outline
@@ -26,7 +25,7 @@ class HistoryPages(OwnedAdmin):
     def get_urls(self) -> list[URLPattern]:
         return [
             self.route("history/<int:number>/", self.revision_view, "revision"),
-            self.route("history/<int:number>/restore/", require_POST(self.restore), "restore"),
+            self.action("history/<int:number>/restore/", self.restore, "restore"),
             *super().get_urls(),
         ]
 

@@ -1,4 +1,5 @@
 from typing import Any
+from urllib.parse import quote
 
 from django.contrib import messages
 from django.contrib.admin.options import BaseModelAdmin
@@ -9,10 +10,12 @@ from django.template.response import TemplateResponse
 from django.urls import URLPattern, path, reverse
 from django.utils.functional import Promise
 from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
 from unfold.admin import ModelAdmin
 
 from rpstudio.accounts.models import User
-from rpstudio.studio.forms import EditorForm, Text
+from rpstudio.problems import Refused
+from rpstudio.studio.forms import EditorForm, Text, placed
 from rpstudio.studio.models import Creation
 
 
@@ -87,7 +90,7 @@ class OwnedAdmin(OwnerPermissions, ModelAdmin):
 
     def get_form(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
         form = super().get_form(request, *args, **kwargs)
-        form.user = creator(request)
+        form.user, form.refusal = creator(request), getattr(request, "refusal", None)
         return form
 
     def get_fields(self, request: HttpRequest, obj: Any = None) -> list[Any]:
@@ -111,7 +114,21 @@ class OwnedAdmin(OwnerPermissions, ModelAdmin):
         return self.response_change(request, obj)
 
     def response_change(self, request: HttpRequest, obj: Any) -> HttpResponse:
-        return redirect(self.url("change", obj.pk))
+        response = self.after_saving(request, obj)
+        # Tells the next editor that opens which unsaved text the browser need no longer keep.
+        response.set_cookie("studio_saved", quote(request.path, safe=""), 14 * 24 * 3600)
+        return response
+
+    def after_saving(self, request: HttpRequest, row: Any) -> HttpResponse:
+        return redirect(self.url("change", row.pk))
+
+    def changeform_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
+        try:
+            return super().changeform_view(request, *args, **kwargs)
+        except Refused as refusal:
+            # The save was rolled back. Go through the form again, to show it with what was typed.
+            request.refusal = refusal  # type: ignore[attr-defined]
+            return super().changeform_view(request, *args, **kwargs)
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> tuple[Any, Any, Any, Any]:
         """The admin would list every row that goes with it, other people's too."""
@@ -121,6 +138,20 @@ class OwnedAdmin(OwnerPermissions, ModelAdmin):
         """A page about one row, named like the admin's own: studio:app_model_name."""
         name = f"{self.opts.app_label}_{self.opts.model_name}_{name}"
         return path(f"<uuid:object_id>/{pattern}", self.admin_site.admin_view(view), name=name)
+
+    def action(self, pattern: str, view: Any, name: str) -> URLPattern:
+        """A button's route. If it is refused, the row's page says why."""
+
+        @require_POST
+        def act(request: HttpRequest, object_id: str, **more: Any) -> HttpResponse:
+            try:
+                return view(request, object_id, **more)
+            except Refused as refusal:
+                for problem in refusal.problems:
+                    messages.error(request, placed(problem))
+                return redirect(self.url("change", object_id))
+
+        return self.route(pattern, act, name)
 
     def url(self, name: str, *args: Any) -> str:
         name = f"{self.admin_site.name}:{self.opts.app_label}_{self.opts.model_name}_{name}"

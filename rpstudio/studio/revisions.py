@@ -9,6 +9,7 @@ from django.utils.text import Truncator
 from django.utils.translation import gettext as _
 
 from rpstudio.accounts.models import User
+from rpstudio.accounts.storage import charge_storage
 from rpstudio.studio.models import C, Content, Creation, Revision
 
 #: A creation's oldest revisions go once it has more than this many, or this many characters.
@@ -34,7 +35,7 @@ def save(row: Creation, changes: Content, *, publish: bool = False) -> bool:
     """
     if row._state.adding:
         row.adopt(row.content() | changes)
-        _record(row, row.content())
+        _charge(row, _record(row, row.content()))
         return True
 
     # Takes the row's lock, and leaves `revision` alone: a draft must not empty any cache.
@@ -52,7 +53,7 @@ def save(row: Creation, changes: Content, *, publish: bool = False) -> bool:
         row.adopt(content)
         content, unpublished = row.content(), []
     if (content, set(unpublished)) != (before, set(draft)):
-        _record(row, content, unpublished)
+        _charge(row, _record(row, content, unpublished))
     return not unpublished
 
 
@@ -71,10 +72,16 @@ def duplicate(row: C, owner: User) -> C:
     return copy
 
 
-def _record(row: Creation, content: Content, unpublished: list[str] | None = None) -> None:
+def _record(row: Creation, content: Content, unpublished: list[str] | None = None) -> Revision:
     size = len(json.dumps(content, ensure_ascii=False))
-    row.history.create(content=content, unpublished=unpublished or [], size=size)
+    revision = row.history.create(content=content, unpublished=unpublished or [], size=size)
     ids, sizes = zip(*row.history.values_list("pk", "size"), strict=True)
     fitting = sum(total <= KEPT_CHARACTERS for total in accumulate(sizes[:KEPT]))
     if too_old := ids[max(fitting, 2) :]:
         Revision.objects.filter(pk__in=too_old).delete()
+    return revision
+
+
+def _charge(row: Creation, revision: Revision) -> None:
+    if row.owner:
+        charge_storage(row.owner, revision, revision.size)

@@ -42,7 +42,7 @@ class RowsField(forms.Field):
 
     def __init__(
         self,
-        form: type[forms.Form],
+        form: Any,
         *,
         add: str | Promise = "",
         plain: bool = False,
@@ -57,7 +57,7 @@ class RowsField(forms.Field):
         self.widget.field = self
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "RowsField":
-        copy = super().__deepcopy__(memo)  # type: ignore[misc]
+        copy = super().__deepcopy__(memo)
         copy.widget.field = copy
         return copy
 

@@ -3,7 +3,6 @@
 import { fill, valuesIn } from "./controls.js";
 
 const PREFIX = "unsaved:";
-const SUBMITTED = "submitted";
 const KEPT_MS = 14 * 24 * 3600 * 1000;
 
 function forgetOld() {
@@ -13,7 +12,8 @@ function forgetOld() {
 }
 
 export function recover(form) {
-  const key = `${PREFIX}${form.dataset.editor}:${location.pathname}`;
+  const keyFor = (path) => `${PREFIX}${form.dataset.editor}:${path}`;
+  const key = keyFor(location.pathname);
   const marker = document.querySelector("[data-unsaved]");
   const notice = document.querySelector("[data-recovered]");
   const refused = "refused" in form.dataset;
@@ -41,8 +41,9 @@ export function recover(form) {
   }
 
   // Only the server's word clears it: a submit can end at the sign-in page or in an error.
-  if ("saved" in form.dataset && !refused) localStorage.removeItem(sessionStorage.getItem(SUBMITTED));
-  sessionStorage.removeItem(SUBMITTED);
+  const savedPath = /(?:^|; )studio_saved=([^;]+)/.exec(document.cookie)?.[1];
+  if (savedPath) localStorage.removeItem(keyFor(decodeURIComponent(savedPath)));
+  document.cookie = "studio_saved=; path=/; max-age=0";
   forgetOld();
 
   const kept = JSON.parse(localStorage.getItem(key));
@@ -61,7 +62,6 @@ export function recover(form) {
   form.addEventListener("submit", () => {
     keep();
     isKept = true;
-    sessionStorage.setItem(SUBMITTED, key);
   });
   document.addEventListener("visibilitychange", () => timer && keep());
   addEventListener("beforeunload", (event) => {

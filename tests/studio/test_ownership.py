@@ -55,6 +55,11 @@ def test_what_is_shared_for_reuse_can_be_read_and_picked_but_not_changed(ming, s
     Editor(stranger, ChatGroup).save(name="G", cast=[str(rows[1].pk)], settings=[str(rows[0].pk)])
 
 
+def test_a_reusable_persona_does_not_name_its_private_settings(ming, stranger):
+    persona = make_persona(ming, settings=[work_of(ming)[0]], **REUSABLE)
+    assert "Zebra" not in signed_in(stranger).get(url_of(persona)).text
+
+
 def test_another_creators_private_rows_cannot_be_picked_by_their_ids(ming, stranger):
     setting, persona, preset, _group = work_of(ming)
     assert not Editor(stranger, Persona).press(name="P", settings=[str(setting.pk)])

@@ -57,6 +57,18 @@ def test_a_refused_save_keeps_everything_typed(ming):
     assert not Preset.objects.exists()
 
 
+def test_a_full_account_keeps_what_was_typed_and_can_still_hide_its_work(ming):
+    persona = make_persona(ming, "Old.", visibility="public")
+    ming.storage_mb = 0
+    ming.save()
+    editor = Editor(ming, persona)
+    assert not editor.press("_publish", source__persona="New.")
+    assert ("of storage" in editor.page, editor["source-persona"]) == (True, "New.")
+    assert "of storage" in editor.client.post(url_of(persona, "duplicate"), follow=True).text
+    Editor(ming, persona).save(visibility="private")
+    assert (source_of(persona), Persona.objects.get().visibility) == ("Old.", "private")
+
+
 def test_saving_without_a_change_changes_nothing(ming):
     persona = make_persona(ming, "One.\n\nTwo. ", greetings=["A\nB "], about="x\ny")
     before = persona.content()

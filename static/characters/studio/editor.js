@@ -19,6 +19,7 @@ field("settings")?.addEventListener("rows:changed", () => {
 
 if (form.elements.json) {
   linkSource(form);
+  field("settings").querySelector("legend").after(copyOf("settings-notes"));
   field("visibility").append(copyOf("sharing-notes"));
 }
 

@@ -34,6 +34,7 @@ def test_a_persona_is_made_whole_on_one_screen(ming):
     [
         ({"memory_blocks": [{"label": "a"}, {"label": "a"}]}, "Row 2, Label: An earlier row"),
         ({"memory_blocks": [{"label": "no spaces"}]}, "Use letters, digits"),
+        ({"greetings": ["Half a \ud83c"]}, "broken or null character"),
         ({"greetings": "{"}, "cannot be read"),
         ({"greetings": ["{{command stop}}"]}, "cannot be used here"),
         ({"scene__engine": "character"}, "this is a plain preset"),

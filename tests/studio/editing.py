@@ -1,6 +1,7 @@
 """An editor in a browser tab, without the browser: it posts what the page's form holds."""
 
 import json
+import re
 from functools import cached_property
 from html.parser import HTMLParser
 
@@ -31,7 +32,7 @@ class _Controls(HTMLParser):
 
     def handle_data(self, data):
         if self.open and self.lasttag == "textarea":
-            self.values[self.open] = [data.removeprefix("\n").replace("\n", "\r\n")]
+            self.values[self.open] = [re.sub(r"\r?\n", "\r\n", data.removeprefix("\n"))]
 
     def handle_endtag(self, tag):
         self.in_template -= tag == "template"
@@ -98,7 +99,7 @@ class Editor:
             del self.response
             return True
         assert self.response.status_code == 200
-        return "errors" not in self.response.context
+        return bool(getattr(self.response, "redirect_chain", None))
 
     def save(self, button="_save", **typed):
         assert self.press(button, **typed), self.response.context["errors"]

@@ -44,12 +44,12 @@ def test_a_creator_builds_and_publishes_with_forms_and_the_event_fires_once(
     submit(page)
     editor = page.url
 
-    page.get_by_role("link", name="Recipes").click()
+    page.get_by_role("link", name="Recipes").first.click()
     page.get_by_role("link", name="Affection meter").click()
     field(page, "Starts at").fill("70")
     field(page, "Mount it on").select_option(label="Mira")
     submit(page, "Use this recipe")
-    page.get_by_role("link", name="Recipes").click()
+    page.get_by_role("link", name="Recipes").first.click()
     page.get_by_role("link", name="One-time event").click()
     field(page, "Tell the character").fill("Confess about the tower clock.")
     field(page, "Add it to").select_option(label="Affection")

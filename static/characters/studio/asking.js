@@ -7,3 +7,13 @@ export async function ask(url, data, place) {
   place.replaceChildren(...(answer.errors ?? []).map((error) => element("li", {}, error)));
   return answer;
 }
+
+export function onPick(picker, take) {
+  picker.addEventListener("change", (event) => {
+    // The admin theme listens to every file input, and fails on one that it has not drawn.
+    event.stopImmediatePropagation();
+    const files = [...picker.files];
+    picker.value = "";
+    take(files);
+  });
+}

@@ -1,6 +1,6 @@
 import "./pictures.js";
 import "./preset.js";
-import { ask } from "./asking.js";
+import { ask, onPick } from "./asking.js";
 import { linkSource } from "./source.js";
 
 const form = document.querySelector("form[data-editor]");
@@ -27,13 +27,12 @@ if (field("memory_blocks")) {
   const rows = field("memory_blocks").querySelector("rows-field");
   rows.append(copyOf("block-files"));
   const picker = rows.querySelector(":scope > label > input");
-  picker.addEventListener("change", async () => {
+  onPick(picker, async (files) => {
     const data = new FormData();
-    for (const file of picker.files) data.append("files", file);
+    for (const file of files) data.append("files", file);
     for (const { label } of rows.items) data.append("taken", label);
     const answer = await ask(picker.dataset.url, data, rows.querySelector(":scope > .errorlist"));
     for (const row of answer.rows ?? []) rows.add(row);
-    picker.value = "";
   });
 }
 

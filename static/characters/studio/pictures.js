@@ -1,7 +1,7 @@
 // <picture-field> uploads a picture as soon as it is picked, and holds the name that it got.
 
 import { type } from "../../studio/controls.js";
-import { ask } from "./asking.js";
+import { ask, onPick } from "./asking.js";
 
 class PictureField extends HTMLElement {
   connectedCallback() {
@@ -10,9 +10,7 @@ class PictureField extends HTMLElement {
     this.rows = this.closest("rows-field");
     const picker = this.querySelector("[type=file]");
     picker.multiple = Boolean(this.rows);
-    picker.addEventListener("change", async () => {
-      const [first, ...others] = picker.files;
-      picker.value = "";
+    onPick(picker, async ([first, ...others]) => {
       if (first) await this.upload(first);
       for (const file of others) await this.rows.add().querySelector("picture-field").upload(file);
     });

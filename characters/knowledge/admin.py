@@ -114,8 +114,8 @@ class EntryEditor(OwnedAdmin):
         writing.save_entries(obj.base, [obj])
         messages.success(request, _("Saved."))
 
-    def response_change(self, request: HttpRequest, obj: Any) -> HttpResponse:
-        return redirect(BASE_PAGE, obj.base_id)
+    def after_saving(self, request: HttpRequest, row: Any) -> HttpResponse:
+        return redirect(BASE_PAGE, row.base_id)
 
     def delete_model(self, request: HttpRequest, obj: Any) -> None:
         writing.delete_entry(obj)

@@ -20,7 +20,10 @@ from tests.chatting import sign_in_cookie
 from tests.isolation.routes import LINES, all_routes, place
 from tests.isolation.world import World, fill
 
-pytestmark = [pytest.mark.django_db, pytest.mark.timeout(900)]
+pytestmark = [
+    pytest.mark.timeout(900),
+    pytest.mark.filterwarnings("ignore:StreamingHttpResponse must consume"),
+]
 
 #: The headings of the table under which each may get an answer.
 OPEN_TO = {
@@ -30,7 +33,7 @@ OPEN_TO = {
     "removed member": {"ANYONE", "SIGNED_IN"},
     "moderator": {"ANYONE", "SIGNED_IN", "STAFF", "MODERATORS"},
 }
-#: It would ask the model from another thread, which cannot see this test's rows.
+#: Its call is metered on another thread, which would wait for this request's transaction.
 ASKS_THE_MODEL = "POST /api/sessions/{session_id}/suggestion"
 
 _WRITE = re.compile(
@@ -102,13 +105,10 @@ def _unpacked(body):
 
 
 @pytest.fixture
-def world(other_model, monkeypatch, settings):
+def world(model, settings):
     # These two guard nothing, and would cost the test client an event loop for each request.
     asynchronous = ("observe", "ServeStaticMiddleware")
     settings.MIDDLEWARE = [name for name in settings.MIDDLEWARE if not name.endswith(asynchronous)]
-    # With a provider set, no page offers to fetch the built-in model.
-    for name, value in other_model.environment.items():
-        monkeypatch.setenv(name, value)
     return World("ming")
 
 

@@ -1,6 +1,7 @@
 from django.apps import apps
 from django.utils import timezone
 
+from chatsettings.models import ChatSetting
 from rpstudio.accounts.leaving import close_account
 from rpstudio.operations import tables
 from sessions.access import visit
@@ -31,7 +32,9 @@ def test_a_deleted_account_leaves_nothing_of_its_own_in_any_table_or_file(site, 
 
     close_account(world.owner)
 
-    assert tables_that_hold(world.own) == []
+    # The room keeps an ownerless copy of its rules, so that what they hid stays hidden.
+    assert tables_that_hold(world.own) == ["chatsettings_chatsetting"]
+    assert ChatSetting.objects.get().owner is None
     assert [file for file in tmp_path.rglob("*") if file.is_file()] == []
     room = visit(world.guest, world.session.pk)
     assert room.is_host

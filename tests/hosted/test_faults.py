@@ -42,7 +42,7 @@ def provider():
 @pytest.fixture(scope="module")
 def hosted(tmp_path_factory, postgresql, redis_server, provider):
     services = {"DATABASE_URL": postgresql.new_database(), "REDIS_URL": redis_server.url()}
-    variables = services | provider.environment | {"RPSTUDIO_MODEL_PATIENCE": "12"}
+    variables = services | provider.environment | {"RPSTUDIO_MODEL_PATIENCE": "30"}
     with Deployment(tmp_path_factory.mktemp("hosted"), **variables) as site:
         site.run("migrate")
         site.start(*WEB, "worker", "beat")

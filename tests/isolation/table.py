@@ -82,7 +82,7 @@ PRIVATE = """
 /chats/{pk}/panel/
 /chats/{session_id}/files/{message_id}/{key}
 /chats/{session_id}/people/
-/chats/{session_id}/people/cast/ {"persona": "{persona_id}"}
+/chats/{session_id}/people/cast/ {"persona": "{understudy_id}"}
 /chats/{session_id}/people/cast/{seat_id}/mute/
 /chats/{session_id}/people/cast/{seat_id}/send-off/
 /chats/{session_id}/people/invite/
@@ -118,7 +118,7 @@ PRIVATE = """
 /personas/{pk}/avatar/{name}
 /personas/{pk}/chat/
 /personas/{pk}/pictures/{name}
-/report/chats/{session_id}/
+/report/chats/{session_id}/ {"message": "{reply_id}"}
 /report/chats/{session_id}/cast/{seat_id}/
 /report/chats/{session_id}/people/{member_id}/
 /report/groups/{pk}/

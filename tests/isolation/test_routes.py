@@ -53,9 +53,7 @@ class Answer:
     @property
     def is_refusal(self):
         turned_away = "/login/" in self.leads_to or self.leads_to in ("/admin/", "/studio/")
-        # Django's admin sends a row's bare address on to its form without looking at the row.
-        sent_on = self.leads_to == f"{self.request.split()[1]}change/"
-        return self.status in (401, 403, 404, 405) or turned_away or sent_on
+        return self.status in (401, 403, 404, 405) or turned_away
 
 
 class Caller:
@@ -76,13 +74,16 @@ class Caller:
         self.client.cookies.clear()
         if self.cookie and not headers:
             self.client.cookies[settings.SESSION_COOKIE_NAME] = self.cookie
-        options = {"headers": headers}
+        send, options = getattr(self.client, method.lower()), {"headers": headers}
         if "file" in data:
             data = {"file": ContentFile(b"Some words.", data["file"])}
         elif path.startswith("/api/") and method != "GET":
             options["content_type"] = "application/json"
         with transaction.atomic(), CaptureQueriesContext(connection) as queries:
-            response = getattr(self.client, method.lower())(path, data, **options)
+            response = send(path, data, **options)
+            # Django's admin sends a row's bare address on to its form, without looking at the row.
+            if response.get("Location") == f"{path}change/":
+                response = send(response["Location"], data, **options)
             body = b"".join(response) if response.streaming else response.content
             transaction.set_rollback(True)
         wrote = any(_WRITE.match(query["sql"]) for query in queries)

@@ -48,6 +48,7 @@ class World:
         self.chatsetting = make_setting(owner, rules=[rule])
         source = f"---\nstatus: [{{key: mood}}]\n---\n{own}"
         self.persona = make_persona(owner, source, name=shared, avatar=picture())
+        self.understudy = make_persona(owner, own, name="Understudy")
         self.preset = self.persona.preset
         self.sticker = self.persona.pictures.create(name="smile", image=picture())
         self.chatgroup = make_group(
@@ -84,6 +85,7 @@ class World:
         chat = visit(owner, session.pk)
         self.message = post_message(chat, self.shared, attachment_ids=[self.attachment.pk])
         fill_history(session.pk, [self.shared, self.shared])
+        self.reply = session.entries.messages().latest("seq")
         membership.remove(visit(owner, session.pk), session.members.get(user=self.removed).pk)
         self.seat, other_seat = session.seats.all()
         until = timezone.now() + timedelta(hours=1)
@@ -120,11 +122,13 @@ class World:
             "object_id": edited,
             "persona_id": self.persona,
             "pk": subject,
+            "reply_id": self.reply,
             "report_id": self.report,
             "seat_id": self.seat,
             "session_id": session,
             "token_id": self.token,
             "trace_id": self.trace,
+            "understudy_id": self.understudy,
         }
         image = subject.avatar if "avatar" in steps else self.sticker.image
         return {name: row.pk for name, row in rows.items()} | {

@@ -164,8 +164,8 @@ class PresetForm(forms.Form):
             return [problem for problem in found if problem.severity == "error"]
 
         errors = errors_in(self.cleaned_source)
-        old = {each.message() for each in errors_in(self.initial["source"])} if errors else set()
-        return [problem for problem in errors if problem.message() not in old]
+        old = set(map(_gist, errors_in(self.initial["source"]))) if errors else set()
+        return [problem for problem in errors if _gist(problem) not in old]
 
     def _quoting_its_line(self, problem: Problem) -> Problem:
         """The form shows no line numbers."""
@@ -185,6 +185,11 @@ class PresetForm(forms.Form):
         if before["kind"] == "plain":
             source = f"---\n---\n{source}"
         return rewrite_preset(source, _header(typed, changed), sections)
+
+
+def _gist(problem: Problem) -> str:
+    """What stays the same of a problem when text is added above it."""
+    return replace(problem, blanks={**problem.blanks, "line": 0}).message()
 
 
 def _values_in(source: str) -> dict[str, Any]:

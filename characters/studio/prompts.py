@@ -86,11 +86,12 @@ def preset_problems(source: str, fields: Collection[str]) -> list[Problem]:
 
 def _in_piece(document: Document, piece: Piece, fields: Collection[str]) -> Iterator[Problem]:
     text = document.source[piece.start : piece.end]
-    found = check_template(text, Place.PERSONA_PROMPT, fields) if "{{" in text else []
-    for problem in _that_matter(found, late=piece.section == "context"):
-        lines_before = text.split("\n")[: (problem.line or 1) - 1]
-        offset = sum(len(line) + 1 for line in lines_before) + (problem.column or 1) - 1
-        yield problem.at(document.source, piece.start + offset)
+    if "{{" in text:
+        # Moved to where it stands in the file, so that each line and column is the file's.
+        above = document.source[: piece.start]
+        indent = "\n" * above.count("\n") + " " * len(above.rpartition("\n")[2])
+        found = check_template(indent + text, Place.PERSONA_PROMPT, fields)
+        yield from _that_matter(found, late=piece.section == "context")
 
 
 def _that_matter(problems: Iterable[Problem], late: bool) -> Iterator[Problem]:

@@ -60,6 +60,9 @@ def test_a_creator_builds_and_publishes_with_forms_and_the_event_fires_once(
     bench.get_by_label("A message to rehearse").fill("Thank you. [Affection +10]")
     press(page, "Say it")
     expect(bench).to_contain_text("Affection: 70 → 80")
+    bench.get_by_label("Speak as").select_option(label="Ming")
+    bench.get_by_label("A message to rehearse").fill("You look pensive.")
+    press(page, "Say it")
     expect(bench.locator("[data-next]")).to_contain_text("Confess about the tower clock.")
 
     page.goto(editor)

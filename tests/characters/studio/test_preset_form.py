@@ -113,15 +113,20 @@ def test_an_edit_in_the_source_reaches_the_form(editor):
     [
         ("@style", "@secret", "Line 24: “@secret” is not a directive"),
         ("23:00-07:30", "late", "Line 7: “late” is not a range"),
-        ("You are Mira.", "You are {{if User}}Mira.", "Line 22: {{if}} on line 1 has no"),
+        ("You are Mira.", "You are {{if User}}Mira.", "Line 22: {{if}} on line 22 has no"),
     ],
 )
 def test_a_bad_preset_is_refused_with_its_line_and_the_saved_one_stays(editor, old, new, said):
     switch(editor)
     assert not editor.press(source__source=SOURCE.replace(old, new))
-    assert said[:12] in editor.page
+    assert said in editor.page
     assert (editor["source-source"], saved()) == (SOURCE.replace(old, new), SOURCE)
-    assert switch(editor)[0].startswith(said[:12])
+
+
+def test_a_source_that_the_form_cannot_show_stays_open(editor):
+    switch(editor)
+    errors = switch(editor.type(source__source=SOURCE.replace("23:00-07:30", "late")))
+    assert (errors[0][:7], editor["source-editing"]) == ("Line 7:", "source")
 
 
 def test_a_bad_value_in_the_form_is_quoted_since_the_form_has_no_lines(editor):

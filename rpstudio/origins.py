@@ -8,7 +8,7 @@ from django.http.request import split_domain_port, validate_host
 def same_origin_only(application: Any) -> Any:
     """Channels' own validator ignores the port, so any page on localhost would pass it."""
 
-    async def guarded(scope: dict[str, Any], receive: Any, send: Any) -> None:
+    async def guarded(scope: Any, receive: Any, send: Any) -> None:
         headers = {name: value.decode("latin-1") for name, value in scope["headers"]}
         origin, host = headers.get(b"origin", ""), headers.get(b"host", "")
         is_ours = validate_host(split_domain_port(host)[0], settings.ALLOWED_HOSTS)

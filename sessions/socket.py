@@ -2,7 +2,8 @@
 
 import asyncio
 from collections.abc import Callable
-from typing import Any
+from time import monotonic
+from typing import Any, cast
 from urllib.parse import parse_qs
 
 from channels.generic.websocket import AsyncJsonWebsocketConsumer
@@ -12,6 +13,7 @@ from django.utils import translation
 from pydantic import ValidationError
 
 from rpstudio.accounts.leaving import sockets_of
+from rpstudio.accounts.models import User
 from rpstudio.problems import Refused
 from rpstudio.realtime import in_thread, send
 from sessions import posting
@@ -28,6 +30,8 @@ Frame = dict[str, Any]
 #: The page leaves the chat after the first, and connects again after the second.
 ACCESS_ENDED, SIGN_IN_CHANGED = 4404, 4401
 HEAD_START_SECONDS = 0.08
+#: How late an idle page may learn of what raises no revision: bedtime, or an edited setting.
+CURRENT_SECONDS = 90
 
 
 class ChatSocket(AsyncJsonWebsocketConsumer):
@@ -36,9 +40,11 @@ class ChatSocket(AsyncJsonWebsocketConsumer):
     reading_as: tuple[str, str] | None = None
     watching = False
     own_revision = 0
+    current_until = 0.0
 
     async def connect(self) -> None:
-        self.user, self.session_id = self.scope["user"], self.scope["url_route"]["kwargs"]["pk"]  # type: ignore[typeddict-item]
+        self.user = cast(User, self.scope["user"])
+        self.session_id = self.scope["url_route"]["kwargs"]["pk"]
         known = parse_qs(self.scope["query_string"].decode()).get("revision", [""])[0]
         self.revision = int(known) if known.isdecimal() and len(known) < 10 else 0
         # Join first and catch up second, so that nothing can fall between the two.
@@ -81,8 +87,11 @@ class ChatSocket(AsyncJsonWebsocketConsumer):
         if kind == "send":
             await self._serve(self._post, frame)
         elif kind == "sync":
-            self.watching = frame.get("watching") is True
-            await self._serve(self._catch_up)
+            was_watching, self.watching = self.watching, frame.get("watching") is True
+            if was_watching == self.watching and await self._is_current():
+                await self.send_json({"type": "current"})
+            else:
+                await self._serve(self._catch_up)
             await self._tell_room("presence", online=self.watching)
         elif kind == "typing":
             await self._serve(posting.note_typing)
@@ -101,6 +110,16 @@ class ChatSocket(AsyncJsonWebsocketConsumer):
             return {"type": "sent", "client_id": entry.client_id, "revision": entry.revision}
         return {"type": "refused", "client_id": frame.get("client_id"), "message": message}
 
+    async def _is_current(self) -> bool:
+        """Most open pages are idle, and ask often. This answers them with one query."""
+        unchanged = Session.objects.filter(
+            pk=self.session_id,
+            revision=self.revision,
+            members__user=self.user.pk,
+            members__user__is_active=True,
+        )
+        return monotonic() < self.current_until and await in_thread(unchanged.exists)
+
     def _catch_up(self, chat: Visit) -> Frame:
         reading_as = (chat.member.name, chat.book.fingerprint)
         if self.reading_as in (None, reading_as):
@@ -110,6 +129,7 @@ class ChatSocket(AsyncJsonWebsocketConsumer):
         self.revision, self.reading_as = chat.session.revision, reading_as
         self.is_room = chat.session.is_room
         frame = {"type": "changes", "revision": self.revision, "chat": overview(chat), **news}
+        self.current_until = monotonic() + (0 if chat.mutes else CURRENT_SECONDS)
         if self.watching:
             note_watching(chat)
         return frame

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
 from functools import cached_property
+from itertools import chain
 from typing import Any, Self
 from uuid import UUID
 
@@ -13,6 +14,7 @@ from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from characters.core.scenes import Layer, Scene, merge
+from characters.knowledge.library import library_of
 from characters.models import GroupMount, Persona, PersonaMount, SiteScene
 from chatsettings.core.rulebook import Rulebook
 from chatsettings.core.state import State
@@ -106,7 +108,9 @@ class Stage:
     def cast(self) -> list[Seat]:
         """The seats that can speak: their persona is still there, and still shared."""
         group = self.session.group
-        if self.session.speaker_mode and not (group and self._is_open(group) and not group.is_taken_down):
+        if self.session.speaker_mode and not (
+            group and self._is_open(group) and not group.is_taken_down
+        ):
             return []
         return [
             seat
@@ -187,11 +191,13 @@ class Stage:
         readable = (setting.is_reusable_by(user_id) for setting in self.settings)
         return all(readable) and not self.session.kept_rules
 
-    @property
+    @cached_property
     def shows_traces(self) -> bool:
         """A trace reveals prompts and thoughts: it is for a host who may read all their sources."""
         host = self.session.host_id
-        parts = [self.session.group, *(seat.persona for seat in self.seats)]
+        personas = [seat.persona for seat in self.seats if seat.persona]
+        bases = (base for persona in personas for base in library_of(persona).bases)
+        parts = chain([self.session.group], personas, bases)
         readable = all(part.is_reusable_by(host) for part in parts if part)
         return readable and self.may_read_settings(host) and not self.session.is_room
 

@@ -8,6 +8,7 @@ folders of its `cast`.
 import json
 import tomllib
 from pathlib import Path
+from typing import Any
 from uuid import NAMESPACE_URL, UUID, uuid5
 
 from django.core.files.base import ContentFile
@@ -39,7 +40,7 @@ def install_starters() -> None:
 
 
 def _install(folder: Path) -> None:
-    fields = _SHARED | tomllib.loads((folder / "starter.toml").read_text("utf-8"))
+    fields: dict[str, Any] = _SHARED | tomllib.loads((folder / "starter.toml").read_text("utf-8"))
     fields["id"], cast = starter_id(folder.name), fields.pop("cast", None)
     starter: Playable
     if cast:
@@ -56,7 +57,7 @@ def _install(folder: Path) -> None:
         starter.avatar.save(file.name, _content(file))
     if (file := folder / "setting.json").exists():
         setting = ChatSetting.objects.create(document=json.loads(file.read_bytes()), **_SHARED)
-        starter.mounts.create(setting=setting)  # type: ignore[attr-defined]
+        starter.mounts.create(setting=setting)
 
 
 def _content(file: Path) -> "ContentFile[bytes]":

@@ -83,7 +83,7 @@ def _event(chat: Visit, entry: Entry) -> str:
         picture = format_html('<img src="{}" alt="{}">', entry.data["picture"], label)
         return picture if chat.is_private else format_html("{}<br>{}", entry.sender, picture)
     if entry.kind == Entry.Kind.NOTICE:
-        wording = WORDS[entry.data["code"]]
+        wording = str(WORDS[entry.data["code"]])
     elif entry.kind == Entry.Kind.RESET:
         wording = _("%(name)s starts afresh from here.")
     else:

@@ -27,7 +27,7 @@ def _changes(chat: Visit) -> Iterator[dict[str, Any]]:
         return
     story = chat.session.entries.filter(active=True).order_by("-seq").defer("text")
     entries = list(story[: LOOK_BACK + 1])
-    earlier_states = [*(entry.state_after for entry in entries[1:]), {}]
+    earlier_states: list[dict[str, Any]] = [*(entry.state_after for entry in entries[1:]), {}]
     for entry, earlier in zip(entries[:LOOK_BACK], earlier_states, strict=False):
         if not (changed := fields.keys() & entry.effect.get("changes", {})):
             continue

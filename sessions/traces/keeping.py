@@ -9,7 +9,6 @@ from django.db import IntegrityError
 from chatsettings.core.failures import excerpt
 from sessions.context.prompt import Part
 from sessions.context.storing import storable_json
-from sessions.traces.access import is_traced
 from sessions.traces.core.reuse import marks, reuse
 from sessions.turns.play import Play
 
@@ -22,7 +21,7 @@ _EXCERPT = 160
 
 def keep(play: Play) -> None:
     stage = play.stage
-    if not (play.trace and is_traced(stage)):
+    if not (play.trace and stage.shows_traces):
         return
     earlier = stage.session.traces.filter(seat=play.seat).order_by("variant", "pk").last()
     before = {each["purpose"]: each for each in earlier.data["requests"]} if earlier else {}

@@ -40,7 +40,7 @@ def claim_due() -> tuple[list[Lease], datetime]:
     """Claim each turn that can start, reveal the bubbles that are due, and say when to return."""
     now = timezone.now()
     turns = Turn.objects.unfinished().filter(due_at__lt=now + _LOOK_AHEAD).order_by("due_at", "pk")
-    rows = list(turns.values_list("pk", "session_id", "state", "due_at", "lease_until", named=True))
+    rows = turns.values_list("pk", "session_id", "state", "due_at", "lease_until", named=True)
     occupied = {row.session_id for row in rows if row.state != Turn.State.QUEUED}
     leases, look_again = [], now + _LOOK_AHEAD
     for row in rows:

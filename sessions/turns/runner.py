@@ -51,9 +51,10 @@ class Run:
     async def _run_to_an_end(self) -> None:
         try:
             await self._run_or_fail()
-        except (LeaseLost, OperationalError, InterfaceError) as error:
-            # Either the turn is over, or somebody will take it up when its lease runs out.
-            logger.info("Turn %s was let go: %s", self.lease.turn_id, type(error).__name__)
+        except LeaseLost:
+            logger.info("Turn %s was cancelled or taken over", self.lease.turn_id)
+        except (OperationalError, InterfaceError):
+            logger.exception("Turn %s will be tried again when its lease ends", self.lease.turn_id)
 
     async def _run_or_fail(self) -> None:
         try:

@@ -1,8 +1,10 @@
 """The page's socket, through a real client."""
 
 import pytest
+from django.db.models import F
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 
+from sessions.models import Session
 from sessions.posting import MESSAGE_LIMIT
 from tests.chatting import make_persona, make_setting
 from tests.llm.script import Gate, Reply
@@ -87,9 +89,20 @@ def test_a_changed_rule_redraws_the_open_page(talk, socket, ming):
     tab = socket(chat)
     setting.document["regexEntries"][0]["replace"] = "hail"
     setting.save()
-    tab.send(type="sync")
+    tab.send(type="sync", watching=True)
     tab.until("changes")
     assert tab.shown == ["<p>hail</p>"]
+
+
+def test_an_idle_page_is_told_that_it_is_current_only_while_it_is(talk, socket):
+    chat = talk()
+    tab = socket(chat)
+    tab.send(type="sync")
+    tab.until("current")
+    # As if the event had been lost.
+    Session.objects.update(title="Renamed", revision=F("revision") + 1)
+    tab.send(type="sync")
+    assert tab.until("changes")["chat"]["title"] == "Renamed"
 
 
 def test_a_rule_for_the_newest_message_lets_go_of_it_when_another_comes(talk, socket, ming, model):

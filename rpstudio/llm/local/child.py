@@ -41,7 +41,7 @@ class Engine:
         size = sum(file.stat().st_size for file in folder.glob("*.safetensors"))
         self._max_output = max_output
         self._runner = mistralrs.Runner(
-            which=mistralrs.Which.Plain(model_id=str(folder)),
+            which=mistralrs.Which.Plain(model_id=str(folder)),  # type: ignore[arg-type]
             # Four bits a weight would ruin a small model, and eight would slow a large one.
             in_situ_quant="Q4K" if size > 2 * 10**9 else "Q8_0",
             prefix_cache_n=4,

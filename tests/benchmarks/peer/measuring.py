@@ -3,7 +3,7 @@
 import json
 import time
 from itertools import count, pairwise
-from os.path import commonpath
+from os.path import commonprefix
 from random import Random
 from statistics import median
 
@@ -89,7 +89,7 @@ class Driver:
         for _ in range(turns):
             self.send(pause=0.05)
         prompts = [request.text for request in self._replies()[-turns - 1 :]]
-        shared = sum(len(commonpath(pair)) for pair in pairwise(prompts))
+        shared = sum(len(commonprefix(pair)) for pair in pairwise(prompts))  # noqa: RUF071
         return 100 * shared / sum(map(len, prompts[1:])), median(map(len, prompts))
 
     def close(self):

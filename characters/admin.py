@@ -7,7 +7,9 @@ from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.template.defaultfilters import linebreaks_filter
 from django.utils.html import format_html_join
+from django.utils.text import capfirst
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from unfold.admin import ModelAdmin
@@ -55,19 +57,19 @@ class ReviewForm(forms.ModelForm[Any]):
     """The staff's fields are not editable, which keeps them out of creators' forms and drafts."""
 
     verdict = forms.ChoiceField(
-        label=_("verdict"),
+        label=capfirst(_("verdict")),
         widget=UnfoldAdminSelectWidget,
         required=False,
         choices={"": _("Not reviewed"), "approved": _("Approved"), "down": _("Taken down")},
     )
     rated = forms.ChoiceField(
-        label=_("staff's rating"),
+        label=capfirst(_("staff's rating")),
         widget=UnfoldAdminSelectWidget,
         required=False,
         choices=[("", _("As its creator rated it")), *Rating.choices],
     )
     reason = forms.CharField(
-        label=_("reason"),
+        label=capfirst(_("reason")),
         widget=UnfoldAdminTextareaWidget({"rows": 2}),
         required=False,
         help_text=_("Its creator reads this if you take it down."),
@@ -92,11 +94,11 @@ class ReviewForm(forms.ModelForm[Any]):
 
 @admin.register(Persona, ChatGroup)
 class GalleryAdmin(ModelAdmin):
-    """What people have shared. Private work is not for staff to read, unless they took it down."""
+    """Rating, approving and taking down what people have shared."""
 
     form = ReviewForm
-    fields = ["name", "owner", "visibility", "rating", "text", "verdict", "rated", "reason", "seen"]
-    readonly_fields = ["name", "owner", "visibility", "rating", "text"]
+    readonly_fields = ["name", "owner", "visibility", "rating", "shown", "text"]
+    fields = [*readonly_fields, "verdict", "rated", "reason", "seen"]
     list_display = ["name", "owner", "visibility", "rating", "staff_rating", "is_approved"]
     list_filter = [Standing, "visibility", "rating"]
     list_select_related = ["owner"]
@@ -105,8 +107,7 @@ class GalleryAdmin(ModelAdmin):
     actions = None
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
-        rows = super().get_queryset(request)
-        return rows.exclude(visibility=Visibility.PRIVATE, taken_down_at=None)
+        return self.model.objects.reviewable().order_by(*self.ordering)
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False
@@ -121,8 +122,14 @@ class GalleryAdmin(ModelAdmin):
             parts += [row.opening, row.prompt, row.director_prompt]
         for persona in row.personas.all() if isinstance(row, ChatGroup) else [row]:
             parts += [persona.preset.source, *persona.greetings]
-        block = '<p class="whitespace-pre-wrap mb-4">{}</p>'
-        return format_html_join("", block, ([part] for part in parts if part))
+        return linebreaks_filter("\n\n".join(filter(None, parts)))
+
+    @admin.display(description=_("stickers and pictures"))
+    def shown(self, row: Any) -> str:
+        pictures = row.pictures.all() if isinstance(row, Persona) else ()
+        urls = filter(None, [row.avatar_url, *(each.get_absolute_url() for each in pictures)])
+        image = '<img src="{}" alt="" width="120" loading="lazy" class="inline-block mr-2">'
+        return format_html_join("", image, ([url] for url in urls))
 
     def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
         verdict = form.cleaned_data["verdict"]

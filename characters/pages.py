@@ -84,6 +84,9 @@ def confirm_age(request: UserRequest) -> HttpResponse:
 def _met_by(user: User, kind: type[Any], pk: UUID) -> QuerySet[Any]:
     """Pictures also show to those who meet a private persona in a room or in a shared group."""
     one = kind.objects.filter(pk=pk)
+    reviews = user.is_staff and user.has_perm(f"characters.view_{kind._meta.model_name}")
+    if reviews and (under_review := one.reviewable()):
+        return under_review
     if kind is ChatGroup:
         return one.open_to(user) or one.filter(sessions__members__user=user)
     return (

@@ -42,7 +42,13 @@ class PlayableQuerySet(CreationQuerySet[Any]):
         return self.filter(Q(owner=user) | self._on_show(user), taken_down_at=None, trial_of=None)
 
     def reusable_by(self, user: User) -> Self:
-        return self.filter(Q(owner=user) | self._on_show(user) & Q(allow_reuse=True), trial_of=None)
+        # The cast of a starter group is unlisted, and a copy of the group needs it.
+        shared = self._on_show(user) | Q(owner=None, visibility=Visibility.UNLISTED)
+        return self.filter(Q(owner=user) | shared & Q(allow_reuse=True), trial_of=None)
+
+    def reviewable(self) -> Self:
+        """Private work is not for staff to read, unless they took it down."""
+        return self.exclude(visibility=Visibility.PRIVATE, taken_down_at=None)
 
     def _on_show(self, user: User) -> Q:
         suitable = ~self.model.mature_ones()

@@ -66,6 +66,7 @@ class OwnedAdmin(OwnerPermissions, ModelAdmin):
     actions = None
     view_on_site = False
     list_per_page = 50
+    show_full_result_count = False
 
     def own_rows(self, request: HttpRequest) -> models.QuerySet[Any]:
         return self.model._default_manager.filter(**{self.owner_path: request.user})

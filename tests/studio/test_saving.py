@@ -1,6 +1,7 @@
 import pytest
 
-from characters.models import Persona, Preset
+from characters.models import ChatGroup, Persona, Preset
+from characters.starters import install_starters
 from rpstudio.accounts.models import Identity
 from rpstudio.studio import revisions
 from rpstudio.studio.comparing import Line, compare
@@ -180,6 +181,11 @@ class TestDuplicates:
         assert (copy.mounts.get().setting, copy.memory_blocks.get().text) == (setting, "A tower.")
         Editor(ming, copy).save(source__persona="New.")
         assert (source_of(persona), source_of(copy)) == ("Old.", "New.")
+
+    def test_a_starter_group_is_copied_with_its_cast(self, ming):
+        install_starters()
+        group = ChatGroup.objects.first()
+        assert revisions.duplicate(group, ming).content()["cast"] == group.content()["cast"] != []
 
     def test_another_creator_gets_neither_the_draft_nor_the_private_parts(self, ming, stranger):
         shared = {"visibility": "public", "allow_reuse": True}

@@ -7,7 +7,7 @@ from django.contrib.auth.decorators import login_required
 from django.core.paginator import Paginator
 from django.db.models import Q, QuerySet
 from django.db.models.fields.files import FieldFile
-from django.http import FileResponse, Http404, HttpRequest, HttpResponse, HttpResponseRedirect
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils import timezone
@@ -15,6 +15,7 @@ from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.cache import cache_control
 
 from characters.models import ChatGroup, Persona, Picture, Playable
+from characters.pictures import picture_response
 from rpstudio.accounts.auth import UserRequest
 from rpstudio.accounts.models import SitePolicy, User
 
@@ -98,20 +99,20 @@ def _met_by(user: User, kind: type[Any], pk: UUID) -> QuerySet[Any]:
 
 @login_required
 @_kept_for_good
-def avatar(request: UserRequest, kind: type[Any], pk: UUID, name: str) -> FileResponse:
+def avatar(request: UserRequest, kind: type[Any], pk: UUID, name: str) -> HttpResponse:
     who = _met_by(request.user, kind, pk).first()
     return _serve(who and who.avatar)
 
 
 @login_required
 @_kept_for_good
-def picture(request: UserRequest, pk: UUID, name: str) -> FileResponse:
+def picture(request: UserRequest, pk: UUID, name: str) -> HttpResponse:
     pictures = Picture.objects.filter(persona=pk, image=f"pictures/{name}")
     found = pictures.first() if _met_by(request.user, Persona, pk) else None
     return _serve(found.image if found else None)
 
 
-def _serve(file: FieldFile | None) -> FileResponse:
+def _serve(file: FieldFile | None) -> HttpResponse:
     if not file:
         raise Http404
-    return FileResponse(file.open("rb"))
+    return picture_response(str(file.name))

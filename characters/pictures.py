@@ -1,9 +1,12 @@
-"""What may be stored as a picture."""
+"""What may be stored as a picture, and how one is sent."""
 
 from io import BytesIO
+from mimetypes import guess_type
 from uuid import uuid4
 
 from django.core.files.base import ContentFile, File
+from django.core.files.storage import default_storage
+from django.http import HttpResponse
 from PIL import Image, ImageOps
 
 from rpstudio.problems import Problem, Refused
@@ -38,6 +41,13 @@ def clean_picture(file: "File[bytes]") -> "ContentFile[bytes]":
         wording = _("This file is not a whole PNG, JPEG, WebP, GIF or AVIF picture.")
         raise Refused(Problem("picture.unreadable", wording)) from None
     return ContentFile(encoded.getvalue(), f"{uuid4().hex}.webp")
+
+
+def picture_response(name: str) -> HttpResponse:
+    """Whole, since pictures are small and ASGI cannot stream from a file."""
+    with default_storage.open(name) as file:
+        kind = guess_type(name, strict=False)[0] or "application/octet-stream"
+        return HttpResponse(file.read(), content_type=kind)
 
 
 def _moving(file: "File[bytes]", image: Image.Image) -> "ContentFile[bytes]":

@@ -6,15 +6,15 @@ from typing import Any
 
 from django import forms
 from django.core.exceptions import ValidationError
-from django.core.files.storage import default_storage
 from django.db import transaction
-from django.http import FileResponse, Http404, HttpRequest, JsonResponse
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 from django.utils.translation import gettext as _
+from django.views.decorators.cache import cache_control
 
 from characters.models import ChatGroup, Persona, Picture, Upload
 from characters.models.uploads import stored_as, upload_path
-from characters.pictures import clean_picture
+from characters.pictures import clean_picture, picture_response
 from rpstudio.accounts.models import User
 from rpstudio.accounts.rates import throttle
 from rpstudio.accounts.storage import charge_storage, require_room
@@ -69,9 +69,9 @@ def upload(request: HttpRequest) -> JsonResponse:
     return JsonResponse({"name": kept.image.name})
 
 
-def preview(request: HttpRequest) -> FileResponse:
+@cache_control(private=True, max_age=24 * 3600)
+def preview(request: HttpRequest) -> HttpResponse:
     stored = _own_picture(creator(request), request.GET.get("name", "").replace("\0", ""))
     if not stored:
         raise Http404
-    keep = {"Cache-Control": "private, max-age=86400"}
-    return FileResponse(default_storage.open(stored), headers=keep)
+    return picture_response(stored)

@@ -83,6 +83,8 @@ def test_a_picture_outlasts_a_refused_save_and_is_nobody_elses_to_use(ming, stra
     editor.save(name="Mira", pictures=[{"name": "blush", "image": name, "is_sticker": True}])
     persona = Persona.objects.get()
     assert is_red(persona.avatar.name)
+    for address in (persona.avatar_url, f"{reverse('studio:picture')}?name={name}"):
+        assert editor.client.get(address)["Content-Type"] == "image/webp"
     assert is_red(persona.pictures.get(name="blush").image.name)
 
 

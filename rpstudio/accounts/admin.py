@@ -10,8 +10,7 @@ from django.contrib.auth import admin as auth_admin
 from django.contrib.auth.models import Group
 from django.db.models import QuerySet
 from django.forms import ModelForm
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
+from django.http import HttpRequest
 from django.template.defaultfilters import filesizeformat
 from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
@@ -21,6 +20,7 @@ from unfold.admin import ModelAdmin, TabularInline
 from rpstudio.accounts import storage
 from rpstudio.accounts.leaving import close_account
 from rpstudio.accounts.models import ApiToken, Invitation, SitePolicy, User
+from rpstudio.accounts.one_row import OneRowAdmin
 
 POWERS = ("is_staff", "is_superuser", "groups", "user_permissions")
 
@@ -125,18 +125,8 @@ class InvitationAdmin(ModelAdmin):
 
 
 @admin.register(SitePolicy)
-class SitePolicyAdmin(ModelAdmin):
+class SitePolicyAdmin(OneRowAdmin):
     fieldsets = [
         (_("Accounts"), {"fields": ["sign_up", "members_may_invite", "storage_mb"]}),
         (_("Gallery"), {"fields": ["rules", "allow_mature", "require_review"]}),
     ]
-
-    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
-        policy = SitePolicy.objects.get_or_create()[0]
-        return redirect("admin:accounts_sitepolicy_change", policy.pk)
-
-    def has_add_permission(self, request: HttpRequest) -> bool:
-        return False
-
-    def has_delete_permission(self, request: HttpRequest, obj: SitePolicy | None = None) -> bool:
-        return False

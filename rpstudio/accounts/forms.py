@@ -28,9 +28,9 @@ class LocaleForm(forms.ModelForm[User]):
         model = User
         fields = ["language"]
 
-    def __init__(self, *args: Any, instance: User, **kwargs: Any) -> None:
+    def __init__(self, data: Any, instance: User) -> None:
         initial = {"chosen_zone": instance.time_zone if instance.chose_time_zone else ""}
-        super().__init__(*args, instance=instance, initial=initial, **kwargs)
+        super().__init__(data, instance=instance, initial=initial)
 
     def save(self, commit: bool = True) -> User:
         user, zone = self.instance, self.cleaned_data["chosen_zone"]

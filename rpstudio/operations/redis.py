@@ -9,5 +9,5 @@ class SharedPool(ConnectionPool):
 
     @classmethod
     @cache
-    def from_url(cls, url: str, **options: Any) -> ConnectionPool:
+    def from_url(cls, url: str, **options: Any) -> ConnectionPool:  # type: ignore[override]
         return ConnectionPool.from_url(url, **options)

@@ -75,15 +75,16 @@ class Caller:
         if self.cookie and not headers:
             self.client.cookies[settings.SESSION_COOKIE_NAME] = self.cookie
         send, options = getattr(self.client, method.lower()), {"headers": headers}
+        is_admin = path.startswith(("/admin/", "/studio/"))
         if "file" in data:
             data = {"file": ContentFile(b"Some words.", data["file"])}
         elif path.startswith("/api/") and method != "GET":
             options["content_type"] = "application/json"
         with transaction.atomic(), CaptureQueriesContext(connection) as queries:
             response = send(path, data, **options)
-            # Django's admin sends a row's bare address on to its form, without looking at the row.
-            if response.get("Location") == f"{path}change/":
-                response = send(response["Location"], data, **options)
+            # An admin sends some addresses on, unchecked, to the page that does the checking.
+            if (onward := response.get("Location", "")).startswith((path, "/models/")) and is_admin:
+                response = send(onward, data, **options)
             body = b"".join(response) if response.streaming else response.content
             transaction.set_rollback(True)
         wrote = any(_WRITE.match(query["sql"]) for query in queries)

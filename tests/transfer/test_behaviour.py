@@ -247,3 +247,45 @@ def test_text_with_no_known_macro_comes_out_as_it_went_in(text):
     assert fired(book(entry("x", text)), "x") == [text]
     if "$1" not in text:
         assert seen(script("x", text), "x") == text
+
+
+def test_a_script_with_no_place_ticked_runs_nowhere():
+    assert seen(script("rain", "sun", placement=[]), "rain") == "rain"
+    assert codes(read(script("rain", placement=[]))) == ["approximated.no-placement"]
+
+
+def test_keys_that_were_edited_win_over_their_stale_copies():
+    stale = {"keys": ["ebb"], "extensions": {"probability": 0}}
+    lore = book(entry(["tide"], uid=0, probability=100, **stale))
+    assert (fired(lore, "tide"), fired(lore, "ebb")) == (["Lore"], [])
+
+
+@pytest.mark.parametrize(
+    "lore",
+    [
+        [entry(["tide"])],
+        {"entries": [{"keys": ["tide"], "text": "Lore", "displayName": "Sea"}]},
+        {"entries": [{"keywords": ["tide"], "entry": "Lore"}]},
+        book(entry(["tide"]), token_budget=-1),
+    ],
+)
+def test_other_programs_books_bring_their_text(lore):
+    assert (fired(lore, "tide"), fired(lore, "ebb")) == (["Lore"], [])
+
+
+@pytest.mark.parametrize(
+    "text", ["{{.hp}}", "{{#if wet}}", "{{time_UTC+8}}", "{{天气}}", "{{setvar a 1}}", "<%= hp %>"]
+)
+def test_a_macro_that_stays_as_text_is_reported(text):
+    assert greeting(text) == (text, {})
+    assert codes(read(card(first_mes=text))) == ["approximated.macro"]
+
+
+def test_a_long_comment_goes_and_a_field_can_be_borrowed_by_its_newer_name():
+    text = "{{//}}A{{//}}to do:\n{{user}}{{///}} {{charScenario}}"
+    assert greeting(text, scenario="Dawn.")[0] == "A Dawn."
+
+
+def test_only_a_fence_that_holds_a_page_is_opened():
+    code, page = "```yaml\nhp: 3\n```\n<style></style>", "<body>HP</body>\n"
+    assert greeting(f"{code}```text\n{page}```")[0] == code + page

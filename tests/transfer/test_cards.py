@@ -11,6 +11,7 @@ from PIL import Image
 
 from characters.core.presets import parse_preset
 from rpstudio.transfer.core import limits
+from rpstudio.transfer.core.files import files_in
 from rpstudio.transfer.core.png import SIGNATURE, chunk_of
 from tests.transfer.making import (
     as_bytes,
@@ -296,3 +297,60 @@ def test_no_damaged_byte_can_crash_a_reader(sound, data):
     broken[data.draw(st.integers(0, len(sound) - 1))] = data.draw(st.integers(0, 255))
     reading = read(bytes(broken))
     assert (reading.content is None) == bool(reading.refusal)
+
+
+def test_what_stands_beside_the_data_is_used_or_named():
+    reading = read(card() | {"hat": 1, "character_book": book({"content": "A"}), "fav": True})
+    assert reading.counts["injections"] == 1
+    assert reading.original["hat"] == 1
+    assert "left-out.field" in codes(reading)
+
+
+def test_a_bad_option_of_its_book_does_not_cost_the_card():
+    reading = read(card(character_book=book({"content": "A"}, scan_depth=-1)))
+    assert reading.counts["injections"] == 1
+    assert reading.problems[-1].path == "character_book.scan_depth"
+
+
+def test_a_chunk_in_the_alphabet_for_urls():
+    text = base64.urlsafe_b64encode(as_bytes(card(name="???>>>???~~~")))
+    given = before_the_end(picture(), chunk_of(b"tEXt", b"chara\0" + text))
+    assert read(given).name == "???>>>???~~~"
+
+
+@pytest.mark.parametrize("lost", [3, 4])
+def test_a_file_that_is_cut_inside_a_character_is_known_to_be_cut(lost):
+    chat = read(jsonl(line("灯台"), line("明天"))[:-lost])
+    assert [said.variants for said in chat.content.messages] == [("灯台",)]
+    assert codes(chat) == ["left-out.line"]
+    assert codes(read('{"name": "灯台"}'.encode()[:-lost])) == ["json.invalid"]
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        {"name": "Crew", "members": ["Wren.png"], "chat_metadata": {}},
+        {"user_name": "Ming", "messages": [{"text": "Hello."}]},
+        {"entries": [{"title": "Monday"}]},
+        {"entries": 3},
+    ],
+)
+def test_a_file_of_another_kind_is_not_taken_for_an_empty_chat_or_book(other):
+    reading = read(other)
+    assert (reading.kind, codes(reading)) == (None, ["file.unrecognised"])
+
+
+def test_a_message_with_no_text_of_its_own_keeps_its_swipe():
+    [said] = read(jsonl(line(None, swipes=["One.", "Two."], swipe_id=1))).content.messages
+    assert (said.variants, said.chosen) == (("One.", "Two."), 1)
+
+
+def test_a_card_json_among_other_imports_is_no_charx():
+    packed = zipped({"card.json": card(), "other.json": card(name="Teal")})
+    assert [one.path for one in files_in(BytesIO(packed))] == ["card.json", "other.json"]
+
+
+def test_a_charx_names_the_files_that_it_does_not_use():
+    packed = zipped({"card.json": card(), "app.json": {"theme": 1}, "x_meta/1.json": {}})
+    assert files_in(BytesIO(packed)) is None
+    assert [problem.blanks["names"] for problem in read(packed).problems] == ["app.json"]

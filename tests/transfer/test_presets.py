@@ -149,3 +149,15 @@ def test_inspect_prints_a_line_for_each_file_and_fails_if_any_does(tmp_path):
     assert inspect("wren.md") == (0, [line | {"problems": []}])
     status, lines = inspect("all.zip", "absent.png", "wren.md")
     assert (status, [one["kind"] for one in lines]) == (1, ["card", None, None, "preset"])
+
+
+def test_chatluna_lore_without_keywords_is_named_and_sets_no_defaults():
+    lores = "world_lores:\n- {content: Stray, constant: true}\n- {keywords: tide, content: Sea}"
+    reading = read(f"keywords: [Wren]\nprompts: []\n{lores}", "wren.yml")
+    [injection] = reading.content.definition.settings[0]["promptInjectionEntries"]
+    assert injection["keys"] == ["tide"]
+    assert "left-out.keyless-lore" in codes(reading)
+
+
+def test_a_chatluna_prompt_that_is_too_long_to_use_is_refused():
+    assert codes(read(f"name: Wren\nsystem: {'a' * 250_000}", "wren.yml")) == ["too-long"]

@@ -180,3 +180,12 @@ def test_a_copy_in_the_extensions_is_checked_like_anything_else():
     written = chunk_of(write_png(read(card()).content))
     written["data"]["extensions"]["rpstudio"]["persona"]["scene"] = {"loudness": 11}
     assert read(written).refusal
+
+
+def test_lore_that_was_written_loosely_leaves_in_the_standard_types():
+    loose = {"keys": "ebb, tide", "content": "Sea", "enabled": "false"}
+    reading = read(card(character_book={"entries": [loose]}))
+    [entry] = read(write_png(reading.content, reading.original)).original["character_book"][
+        "entries"
+    ]
+    assert (entry["keys"], entry["enabled"]) == (["ebb", "tide"], False)

@@ -32,10 +32,13 @@ class Archive:
         self.size = sum(one.file_size for one in self.files.values())
         self._folded = {path.casefold(): path for path in self.files}
         self.is_card = CARD in self._folded
+        #: The paths that `find` has not been asked for.
+        self.unused = dict.fromkeys(self.files)
         limits.require_size(self.size, limits.FILE_BYTES if self.is_card else limits.ARCHIVE_BYTES)
 
     def find(self, path: str) -> bytes | None:
         found = path if path in self.files else self._folded.get(path.lstrip("/").casefold())
+        self.unused.pop(found or "", None)
         return self.read(found) if found else None
 
     def read(self, path: str) -> bytes:

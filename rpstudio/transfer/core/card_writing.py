@@ -148,7 +148,7 @@ def _add_settings(data: Json, now: Definition, then: Definition | None) -> None:
         extensions.pop("depth_prompt", None)
     injections = (injection for setting in settings for injection in setting.injections)
     entries = [
-        {"id": index} | entry_of(injection) | _without_nulls(originals.get(_key(written)))
+        {"id": index} | _as_given(entry_of(injection), originals.get(_key(written)))
         for index, (written, injection) in enumerate(zip(current, injections, strict=True))
         if written != note
     ]
@@ -156,6 +156,13 @@ def _add_settings(data: Json, now: Definition, then: Definition | None) -> None:
         recursive = any(setting.recursive_scanning for setting in settings)
         ours = {"name": now.name, "recursive_scanning": recursive, "extensions": {}}
         data["character_book"] = ours | book | {"entries": entries}
+
+
+def _as_given(entry: Json, original: Any) -> Json:
+    """But for a list or a switch that was written as text, which other programs misread."""
+    loose = {key for key, value in entry.items() if isinstance(value, list | bool)}
+    given = _without_nulls(original).items()
+    return entry | {key: one for key, one in given if not (key in loose and isinstance(one, str))}
 
 
 def _key(injection: Json) -> str:

@@ -13,7 +13,7 @@ from rpstudio.problems import gettext_noop as _
 from rpstudio.transfer.core import limits
 from rpstudio.transfer.core.contents import Definition, short_name
 from rpstudio.transfer.core.foreign import Foreign, Json, Keyword, Several, Text, Words
-from rpstudio.transfer.core.lorebooks import DEPTH, Lorebook, lore_of, note_role, note_unread
+from rpstudio.transfer.core.lorebooks import DEPTH, book_of, lore_of, note_role, note_unread
 from rpstudio.transfer.core.macros import Macros
 from rpstudio.transfer.core.markup import shown_as_panel
 from rpstudio.transfer.core.notes import LEFT_OUT
@@ -24,7 +24,6 @@ from rpstudio.transfer.core.settings import gathered, is_empty
 
 #: The key among a card's extensions that holds the persona as it is here.
 OUR_EXTENSION = "rpstudio"
-FIRST_FIELDS = ("name", "description", "personality", "scenario", "first_mes", "mes_example")
 #: The field that most of each section of the preset comes from.
 MAIN_FIELDS = {
     "persona": "description",
@@ -102,7 +101,8 @@ def card_data(card: Json) -> Json:
     """What is under `data` wins over the copies that older programs read at the top."""
     if not isinstance(card.get("data"), dict):
         return card
-    return {key: card[key] for key in FIRST_FIELDS if card.get(key)} | card["data"]
+    passed_over = {"data", "json_data", *Card.idle, *Card.synonyms}
+    return {key: one for key, one in card.items() if one and key not in passed_over} | card["data"]
 
 
 def extensions_of(card: Card, reading: Reading) -> Extensions:
@@ -115,6 +115,7 @@ def define(reading: Reading, card: Card, extensions: Extensions) -> Definition:
         raise Refused(Problem("card.no-name", wording, path="name"))
     limits.require_count(len(card.greetings), limits.GREETINGS, "alternate_greetings")
     texts = {key: getattr(card, key) for key in ("description", "personality", "scenario")}
+    texts |= {f"char{key}": text for key, text in texts.items()}
     macros = Macros(reading.notes, short_name(card.nickname), texts)
     preset, statements = _preset(card, macros)
     greetings = list(_greetings(card, macros))
@@ -166,8 +167,7 @@ def _preset(card: Card, macros: Macros) -> tuple[str, str]:
 def _setting(
     reading: Reading, card: Card, extensions: Extensions, macros: Macros, statements: str
 ) -> Document:
-    given = card.character_book
-    book = Lorebook.read({"entries": given} if isinstance(given, list) else given, "character_book")
+    book = book_of(card.character_book, "character_book", reading.notes)
     lore = lore_of(book, macros, "character_book")
     risu = extensions.risuai.get("customScripts")
     scripts = extensions.regex_scripts or [

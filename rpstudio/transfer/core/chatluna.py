@@ -6,17 +6,24 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator
 
-from characters.core.presets import parse_preset, rewrite_preset
+from characters.core.presets import rewrite_preset
 from chatsettings.core.documents import INJECTIONS
 from chatsettings.core.language.places import Place
 from chatsettings.core.schema import Count
 from rpstudio.problems import gettext_noop as _
+from rpstudio.problems import refuse_errors
 from rpstudio.transfer.core.contents import Character, Definition, short_name
 from rpstudio.transfer.core.foreign import Foreign, Json, Keyword, Several, Text, Words, keyword
-from rpstudio.transfer.core.lorebooks import BEFORE_THE_CHAT, Lorebook, lore_of, note_unread
+from rpstudio.transfer.core.lorebooks import (
+    BEFORE_THE_CHAT,
+    Lorebook,
+    book_of,
+    lore_of,
+    note_unread,
+)
 from rpstudio.transfer.core.macros import Macros
 from rpstudio.transfer.core.notes import Notes
-from rpstudio.transfer.core.presets import preset_of
+from rpstudio.transfer.core.presets import preset_of, template_problems
 from rpstudio.transfer.core.reading import Reading
 from rpstudio.transfer.core.settings import gathered, is_empty
 
@@ -77,8 +84,7 @@ class _Variables(Macros):
                 parts += [place.literal(plain), VARIABLES[part]]
                 plain = ""
             else:
-                wording = _("These macros mean nothing here, and stay as text: %(names)s.")
-                self.notes.approximated("macro", wording, f"{{{part}}}")
+                self.note_unknown(f"{{{part}}}")
                 plain += f"{{{part}}}"
         return "".join(parts) + place.literal(plain)
 
@@ -90,7 +96,7 @@ def read_chatluna(reading: Reading, data: Json) -> Character:
     reading.original = data
     read = _plain if "prompts" in data else _character
     definition = read(reading, data, _Variables(reading.notes))
-    parse_preset(definition.preset)
+    refuse_errors(template_problems(definition.preset))
     return Character(definition)
 
 
@@ -127,7 +133,7 @@ def _plain(reading: Reading, data: Json, macros: Macros) -> Definition:
         else:
             examples.append(f"{SPEAKERS.get(prompt.role, '{{Target}}')}: {template}")
 
-    lore = lore_of(_lorebook(preset.world_lores), macros, "world_lores")
+    lore = lore_of(_lorebook(preset.world_lores, reading.notes), macros, "world_lores")
     notes = list(_authors_note(preset.authors_note, macros, reading.notes))
     setting = gathered(reading.name, macros, lore, notes=notes)
     reading.count(setting, injections=len(setting.get(INJECTIONS, ())) - len(notes))
@@ -141,12 +147,18 @@ def _plain(reading: Reading, data: Json, macros: Macros) -> Definition:
     )
 
 
-def _lorebook(lores: list[Json]) -> Lorebook:
+def _lorebook(lores: list[Json], notes: Notes) -> Lorebook:
     """An item without keywords is no entry: it holds the defaults of the others."""
-    defaults = {key: value for one in lores if "keywords" not in one for key, value in one.items()}
+    defaults: Json = {}
+    for one in (one for one in lores if "keywords" not in one):
+        if one.get("content"):
+            wording = _("This lore has no keywords, so it is never used: %(names)s.")
+            notes.left_out("keyless-lore", wording, one["content"])
+        else:
+            defaults |= one
     recursive = defaults.pop("recursiveScan", None)
     entries = [defaults | one for one in lores if "keywords" in one]
-    return Lorebook.read({"entries": entries, "recursive_scanning": recursive}, "world_lores")
+    return book_of({"entries": entries, "recursive_scanning": recursive}, "world_lores", notes)
 
 
 def _authors_note(data: Json, macros: Macros, notes: Notes) -> Iterator[Json]:

@@ -21,7 +21,7 @@ from rpstudio.transfer.core.foreign import Foreign, Json, Text
 from rpstudio.transfer.core.notes import LEFT_OUT, Notes
 from rpstudio.transfer.core.ours import strictly
 from rpstudio.transfer.core.reading import Reading
-from rpstudio.transfer.core.text import damaged, load_json
+from rpstudio.transfer.core.text import damaged, load_json, unrecognised
 from rpstudio.transfer.core.variables import field_id
 
 HEADER_KEYS = {"user_name", "character_name", "character_names", "chat_metadata"}
@@ -61,6 +61,8 @@ class Metadata(Foreign):
 
 
 class Header(Foreign):
+    idle = frozenset({"create_date", "character_names"})
+
     user_name: str = ""
     character_name: str = ""
     chat_metadata: Json = {}
@@ -138,12 +140,15 @@ def read_chat(reading: Reading, lines: Iterable[tuple[int, Any]]) -> Transcript:
         else:
             wording = _("These lines are damaged, or are no messages: %(names)s.")
             notes.left_out("line", wording, number)
+    if not messages and any(header.unread()):
+        reading.kind = None
+        raise unrecognised()
     named = "" if header.character_name == NO_NAME else short_name(header.character_name)
     title, reading.name = reading.name, named or short_name(", ".join(cards)) or reading.name
     reading.counts["messages"] = len(messages)
 
     metadata = Metadata.read(header.chat_metadata, "chat_metadata", notes)
-    for key in metadata.unread():
+    for key in (*header.unread(), *metadata.unread()):
         notes.left_out("metadata", _("These options of the chat are left out: %(names)s."), key)
     ours = OurMetadata.read(metadata.rpstudio, "chat_metadata.rpstudio", notes)
     cards = cards or ({named: ""} if named else {})
@@ -176,7 +181,7 @@ def _said(line: Line, header: Header, number: int, notes: Notes) -> Said:
         if line.mes in swipes:
             chosen = swipes.index(line.mes)
         elif 0 <= chosen < len(swipes):
-            swipes[chosen] = line.mes
+            swipes[chosen] = line.mes or swipes[chosen]
         else:
             chosen, swipes = len(swipes), [*swipes, line.mes]
     if max(map(len, swipes)) > limits.MESSAGE_CHARACTERS:

@@ -20,6 +20,7 @@ from rpstudio.transfer.core.characters import no_card, read_card, read_png
 from rpstudio.transfer.core.chatluna import read_chatluna
 from rpstudio.transfer.core.completions import is_completion_preset, read_completion_preset
 from rpstudio.transfer.core.contents import Content, short_name
+from rpstudio.transfer.core.lorebooks import is_lorebook
 from rpstudio.transfer.core.reading import Kind, Reading
 from rpstudio.transfer.core.text import decode, load_json, load_yaml, unrecognised
 
@@ -36,7 +37,8 @@ MARKDOWN = (".md", ".markdown")
 #: Lorebooks come before the cards that name them, and cards before their groups and chats.
 TURNS = {".json": 0, ".md": 2, ours.GROUP_SUFFIX: 3, ".jsonl": 4}
 CHATLUNA = ({"keywords", "prompts"}, {"name", "system"}, {"input", "system"})
-RISU_MODULE = "module.risum"
+BESIDE_A_CARD = re.compile(r"(?i)(?!card\.json|assets/|x_meta/).+\.(?:jsonl?|ya?ml|png|charx)")
+RISU_MODULE, RISU_BOOKKEEPING = "module.risum", "x_meta/"
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,12 +55,20 @@ def files_in(file: IO[bytes]) -> list[File] | None:
     if file.read(len(archives.SIGNATURE)) != archives.SIGNATURE:
         return None
     limits.require_size(size, limits.ARCHIVE_BYTES)
-    if (archive := Archive(file)).is_card:
-        return None
-    if not archive.files:
+    if not (archive := Archive(file)).files:
         raise unrecognised()
     paths = sorted(archive.files, key=turn_of)
-    return [File(path, partial(archive.read, path)) for path in paths]
+    files = [File(path, partial(archive.read, path)) for path in paths]
+    return None if _is_charx(archive, files) else files
+
+
+def _is_charx(archive: Archive, files: list[File]) -> bool:
+    """A `card.json` that uses no other file may be just one of many that somebody packed."""
+    if not archive.is_card:
+        return False
+    if b"embeded://" in (archive.find(archives.CARD) or b""):
+        return True
+    return not any(read_file(one).content for one in files if BESIDE_A_CARD.fullmatch(one.path))
 
 
 def turn_of(path: str) -> int:
@@ -115,7 +125,11 @@ def _read_charx(reading: Reading, archive: Archive) -> Content:
     if RISU_MODULE in archive.files:
         wording = _("RisuAI's own module, with its scripts and triggers, cannot be read.")
         reading.notes.left_out("module", wording)
-    return read_card(reading, load_json(decode(source, reading.notes)), archive.find)
+    character = read_card(reading, load_json(decode(source, reading.notes)), archive.find)
+    for path in archive.unused:
+        if not path.startswith((RISU_MODULE, RISU_BOOKKEEPING)):
+            reading.notes.left_out("file", _("The card does not use these files: %(names)s."), path)
+    return character
 
 
 def _read_text(reading: Reading, path: str, text: str) -> Content:
@@ -176,12 +190,14 @@ def _kinds(data: Any) -> Iterator[Kind]:
         yield from _kinds_of_object(first)
     elif first.keys() & TELLTALES.keys():
         yield "chat-setting"
+    elif "content" in first and first.keys() & {"key", "keys", "keywords"}:
+        yield "lorebook"
 
 
 def _kinds_of_object(data: dict[str, Any]) -> Iterator[Kind]:
     if data.keys() & LISTS.keys():
         yield "chat-setting"
-    if "entries" in data or data.get("spec") == "lorebook_v3":
+    if is_lorebook(data):
         yield "lorebook"
     if is_completion_preset(data):
         yield "completion-preset"

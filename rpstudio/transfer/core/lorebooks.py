@@ -15,7 +15,7 @@ from chatsettings.core.patterns.matching import fill_names
 from chatsettings.core.schema import Count, Injection, Number
 from rpstudio.problems import gettext_noop as _
 from rpstudio.transfer.core import limits
-from rpstudio.transfer.core.foreign import Foreign, Json, Keyword, Text, Words
+from rpstudio.transfer.core.foreign import ABSENT, Foreign, Json, Keyword, Text, Words
 from rpstudio.transfer.core.macros import Macros
 from rpstudio.transfer.core.notes import LEFT_OUT, Notes
 
@@ -39,6 +39,8 @@ VALUE_DECORATORS = {
     "activate_only_after": "delay",
     "role": "role",
 }
+#: A card's names for SillyTavern's fields.
+COPIES = {"key": "keys", "keysecondary": "secondary_keys"}
 CHANGES_EACH_TIME = re.compile(r"\{\{(?!User\}|Target\}|expr (?:\"|Pick\())")
 #: Options that an entry and an injection call alike.
 SAME_NAMES = (
@@ -65,6 +67,11 @@ class LoreEntry(Foreign):
         "keysecondary": "secondary_keys",
         "insertion_order": "order",
         "name": "comment",
+        # NovelAI's and Agnai's books, which SillyTavern reads too.
+        "text": "content",
+        "entry": "content",
+        "display_name": "comment",
+        "force_activation": "constant",
     }
     idle = frozenset({"uid", "id", "display_index", "add_memo", "use_regex", "extensions"})
 
@@ -102,12 +109,15 @@ class LoreEntry(Foreign):
     def respelled(cls, data: Json) -> Json:
         """Inside a card, SillyTavern's own fields are among the entry's extensions.
 
-        In its own files they are at the top, and the extensions are a copy that edits leave stale.
+        In its own files they are at the top, and the extensions and a card's names for them are
+        copies that edits leave stale.
         """
         extensions = data.get("extensions")
         inner = super().respelled(extensions) if isinstance(extensions, dict) else {}
-        outer = super().respelled(data)
-        return inner | outer if "key" in data and "keys" not in data else outer | inner
+        if "key" not in data or ("keys" in data and "uid" not in data):
+            return super().respelled(data) | inner
+        stale = {copy for own, copy in COPIES.items() if data.get(own) not in ABSENT}
+        return inner | super().respelled({k: v for k, v in data.items() if k not in stale})
 
     @property
     def knows_of_recursion(self) -> bool:
@@ -126,6 +136,26 @@ class Lorebook(Foreign):
 
 def _whole(value: object) -> object:
     return int(value) if value in ("0", "1", "2", "3") else value
+
+
+def is_lorebook(data: Json) -> bool:
+    """Files of many other kinds have `entries` too."""
+    if not (entries := data.get("entries")):
+        return "entries" in data or data.get("spec") == "lorebook_v3"
+    listed = entries.values() if isinstance(entries, dict) else entries
+    return isinstance(entries, dict | list) and any(
+        isinstance(one, dict) and one.keys() & {"content", "key", "keys", "keywords"}
+        for one in listed
+    )
+
+
+def book_of(given: Json | list[Any], path: str, notes: Notes) -> Lorebook:
+    """From a book, one that V3 has wrapped, or its entries alone."""
+    if isinstance(given, list):
+        given = {"entries": given}
+    elif isinstance(given.get("data"), dict) and "entries" not in given:
+        given, path = given["data"], f"{path}.data".lstrip(".")
+    return Lorebook.read(given, path, notes)
 
 
 def lore_of(book: Lorebook, macros: Macros, path: str = "") -> Json:

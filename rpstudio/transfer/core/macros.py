@@ -18,6 +18,10 @@ from rpstudio.transfer.core.variables import Variable, field_id
 TOKEN = re.compile(r"(\{\{(?!\{)|\}\}|<(?:user|bot|char)>)", re.IGNORECASE)
 CAPTURE = re.compile(r"\$([0-9]{1,3}|<\w+>)")
 HEAD = re.compile(r"\s*(//|[a-z_]+)(?:\s*::?|\s+|\Z|(?<=//))", re.IGNORECASE)
+FIRST_WORD = re.compile(r"\s*([#/.$]?\w+)")
+LONG_COMMENT = re.compile(r"\{\{//\}\}(?:(?!\{\{///?\}\}).)*+\{\{///\}\}", re.DOTALL)
+#: The templates of a popular add-on, which are JavaScript.
+EJS = re.compile(r"<%[\s=_-]")
 DICE = re.compile(r"(?:([0-9]{1,3})?d)?([1-9][0-9]{0,8})([+-][0-9]{1,9})?")
 VARIABLE_MACRO = re.compile(r"(get|set|add|inc|dec)(global)?var")
 
@@ -84,6 +88,10 @@ class Macros:
         shown = [piece for piece in pieces if piece is TRIM or not isinstance(piece, Statement)]
         return _written(shown, place), statements
 
+    def note_unknown(self, macro: str) -> None:
+        wording = _("These macros mean nothing here, and stay as text: %(names)s.")
+        self.notes.approximated("macro", wording, macro)
+
 
 @dataclass
 class _Reader:
@@ -97,8 +105,10 @@ class _Reader:
     def read(self, text: str) -> Pieces:
         """Inner macros first, each as its braces close."""
         _require_room(language_limits.TEMPLATE_CHARACTERS - len(text))
+        if EJS.search(text):
+            self.macros.note_unknown("<% %>")
         levels: list[Pieces] = [[]]
-        for index, token in enumerate(TOKEN.split(text)):
+        for index, token in enumerate(TOKEN.split(LONG_COMMENT.sub("", text))):
             if token == "{{":
                 if len(levels) > limits.MACRO_NESTING:
                     # So many were never closed that the outermost is surely plain text.
@@ -129,8 +139,8 @@ class _Reader:
             known = self.bare(name) if rest == [""] else None
             if known is not None or (known := self.with_arguments(name, rest)) is not None:
                 return known
-            wording = _("These macros mean nothing here, and stay as text: %(names)s.")
-            self.macros.notes.approximated("macro", wording, f"{{{{{head[1]}}}}}")
+        if word := FIRST_WORD.match(first):
+            self.macros.note_unknown(f"{{{{{word[1]}}}}}")
         return ["{{", *inner, "}}"]
 
     def bare(self, name: str) -> Pieces | None:
@@ -181,7 +191,7 @@ class _Reader:
 
     def variable(self, verb: str, rest: Pieces, *, is_global: bool) -> Pieces | None:
         first, *others = _split(rest, "::")
-        if not (name := (_plain(first) or "").strip()):
+        if not (name := (_plain(first) or "").strip()) or (verb in ("set", "add") and not others):
             return None
         value = [piece for other in others for piece in ("::", *other)][1:]
         value = {"inc": ["1"], "dec": ["-1"]}.get(verb, value)  # type: ignore[assignment]

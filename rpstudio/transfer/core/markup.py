@@ -5,7 +5,7 @@ import re
 from rpstudio.problems import gettext_noop as _
 from rpstudio.transfer.core.notes import Notes
 
-FENCED = re.compile(r"```(?:html)?[ \t]*\n(.*?)(?:```|\Z)", re.DOTALL | re.IGNORECASE)
+FENCED = re.compile(r"```(\w*+)[ \t]*+\n(.*?)(?:```|\Z)", re.DOTALL)
 A_PAGE = re.compile(r"<(?:body|style)[\s>]", re.IGNORECASE)
 SCRIPT = re.compile(r"<script[\s>]|\son(?:click|load|error|change|mouse[a-z]+)=", re.IGNORECASE)
 SCRIPT_BLOCK = re.compile(r"<script[\s>].*?(?:</script\s*>|\Z)", re.DOTALL | re.IGNORECASE)
@@ -26,4 +26,9 @@ def shown_as_panel(text: str, title: str, notes: Notes) -> str:
             "not at all: %(names)s."
         )
         notes.approximated("remote", wording, title)
-    return FENCED.sub(lambda fenced: fenced[1] if A_PAGE.search(fenced[1]) else fenced[0], text)
+    return FENCED.sub(_unfenced, text)
+
+
+def _unfenced(fenced: re.Match[str]) -> str:
+    language, code = fenced.groups()
+    return code if language.lower() in ("", "html", "text") and A_PAGE.search(code) else fenced[0]

@@ -53,6 +53,11 @@ class Script(Foreign):
     max_depth: int = -1
     substitute_regex: Annotated[bool, BeforeValidator(lambda v: v in (2, "2") or v)] = False
 
+    @classmethod
+    def respelled(cls, data: Json) -> Json:
+        """A script with no place ticked runs nowhere, unlike one that does not say."""
+        return super().respelled(data) | ({"placement": []} if data.get("placement") == [] else {})
+
 
 def from_risu(script: Json) -> Json:
     flags = script.get("flag") if script.get("ableFlag") else "g"
@@ -135,9 +140,12 @@ def _faults(rule: Json) -> Iterator[Problem]:
 
 def _for_each_source(rule: Json, script: Script, macros: Macros) -> list[Json]:
     places = set(script.placement) - {DISPLAY} or {1, 2} if script.placement else set()
-    if places - SOURCES.keys() or not places:
+    if places - SOURCES.keys():
         wording = _("Scripts work on messages alone here, not on lore or reasoning: %(names)s.")
         macros.notes.left_out("placement", wording, rule["title"])
+    if not places:
+        wording = _("These scripts have nothing to work on, and are switched off: %(names)s.")
+        macros.notes.approximated("no-placement", wording, rule["title"])
     sources = [source for number, source in SOURCES.items() if number in places]
     # One that has no messages to work on is kept, switched off.
     return [rule | {"sourceType": source} for source in sources] or [rule | {"enabled": False}]

@@ -1,6 +1,7 @@
 """Chat settings: our own, and those that lore and scripts are gathered into."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from chatsettings.core.documents import (
     FIELDS,
@@ -14,7 +15,7 @@ from chatsettings.core.linter import lint
 from rpstudio.problems import Refused
 from rpstudio.transfer.core.contents import Setting, short_name
 from rpstudio.transfer.core.foreign import Json
-from rpstudio.transfer.core.lorebooks import Lorebook, lore_of
+from rpstudio.transfer.core.lorebooks import book_of, lore_of
 from rpstudio.transfer.core.macros import Macros
 from rpstudio.transfer.core.notes import LEFT_OUT
 from rpstudio.transfer.core.reading import Reading
@@ -30,9 +31,8 @@ def read_setting(reading: Reading, text: str) -> Setting:
     return Setting(document)
 
 
-def read_lorebook(reading: Reading, data: Json) -> Setting:
-    wrapped = isinstance(data.get("data"), dict) and "entries" not in data
-    book = Lorebook.read(data["data"] if wrapped else data, "data" if wrapped else "")
+def read_lorebook(reading: Reading, data: Json | list[Any]) -> Setting:
+    book = book_of(data, "", reading.notes)
     reading.name, reading.original = short_name(book.name) or reading.name, data
     macros = Macros(reading.notes)
     document = gathered(reading.name, macros, lore_of(book, macros))

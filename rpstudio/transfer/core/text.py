@@ -1,9 +1,12 @@
 """From bytes to text, and from text to JSON or YAML values."""
 
+import base64
 import binascii
+import codecs
 import json
 import math
 import re
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -45,7 +48,7 @@ def damaged() -> Refused:
 
 
 def decode(data: bytes, notes: Notes) -> str:
-    if not (found := decoded(data)):
+    if not (found := decoded(_to_its_last_character(data))):
         raise unrecognised()
     if not found.encoding.startswith(("utf", "ascii")):
         wording = _("The file was read as %(names)s. If its text looks wrong, save it as UTF-8.")
@@ -53,10 +56,19 @@ def decode(data: bytes, notes: Notes) -> str:
     return plain_lines(found.text)
 
 
+def _to_its_last_character(data: bytes) -> bytes:
+    """JSON that is cut off inside a character is still UTF-8, and its reader will name the cut."""
+    if data.removeprefix(codecs.BOM_UTF8).startswith(b"{") and not data[-1:].isascii():
+        with suppress(UnicodeDecodeError):
+            return data[: codecs.utf_8_decode(data)[1]]
+    return data
+
+
 def from_base64(text: str | bytes) -> bytes | None:
+    data = text.encode() if isinstance(text, str) else text
     try:
-        # Some writers leave the padding off, and more of it does no harm.
-        return binascii.a2b_base64((text.encode() if isinstance(text, str) else text) + b"==")
+        # Some writers use the alphabet for URLs, or leave the padding off. More does no harm.
+        return base64.urlsafe_b64decode(data + b"==")
     except binascii.Error:
         return None
 

@@ -47,7 +47,7 @@ class Found:
 def set_html_aside(text: str, stash: Callable[[str], str], found: Found) -> str:
     """The text for Markdown to read, with what `stash` returns in the place of its HTML."""
     pieces = list(_PIECE.finditer(text)) if 0 < text.count("<") <= MOST_TAGS else []
-    if not any(_is_html(piece) or str(piece["raw"]).lower() == "style" for piece in pieces):
+    if not any(_is_html(piece) or _is_for_no_reader(piece) for piece in pieces):
         return text
     dropped = _PAGE | _FORMATTING if _could_multiply(text, pieces) else _PAGE
     done: list[str] = []
@@ -88,6 +88,11 @@ def _could_multiply(text: str, pieces: list[re.Match[str]]) -> bool:
 def _is_html(piece: re.Match[str]) -> bool:
     rest = (piece["rest"] or "").strip().lower()
     return (piece["name"] or "").lower() in _KNOWN and (rest in _FLAGS or "=" in rest)
+
+
+def _is_for_no_reader(piece: re.Match[str]) -> bool:
+    """Cards hide notes for the model in comments."""
+    return str(piece["raw"]).lower() == "style" or str(piece["comment"]).endswith("-->")
 
 
 def _take_note(piece: re.Match[str], name: str, found: Found) -> None:

@@ -146,3 +146,41 @@ def test_nothing_that_runs_or_loads_comes_through(text, for_a_file):
             if name in ("src", "srcset", "style", "data-style", "data-css", "fill", "background"):
                 assert "url(https" not in value.replace('"', "")
                 assert not value.startswith("https")
+
+
+def test_a_characters_comment_is_hidden_and_a_persons_is_text():
+    text = "Hello.<!-- She is lying. -->"
+    assert shown(text) == "<p>Hello.</p>"
+    assert unescape(to_html(text)) == f"<p>{text}</p>"
+    assert "this way" in shown("<!-- this way")
+
+
+@pytest.mark.parametrize(
+    ("label", "sends"),
+    [
+        ("Go north", "Go north"),
+        ("Smile", "Fine :) then"),
+        ("[1] Wait (quietly)", "[1] Wait (quietly)"),
+        ("a) Run", "a) Run"),
+        ('<b>"Hi"</b> *now*', '"><b> & *now*'),
+    ],
+)
+@pytest.mark.parametrize("has_html", [False, True])
+def test_an_option_sends_its_text_whole(label, sends, has_html):
+    link = f"[{label}](rengeguan://chat/send?text={sends})"
+    html = to_html(f"- {link} or {link} (choose)", has_html=has_html)
+    assert [tag for tag, _ in tags_of(html)] == ["ul", "li", "button", "button"]
+    assert [one["data-send"] for _, one in tags_of(html)[2:]] == [sends, sends]
+    assert f">{label}</button> (choose)" in unescape(html)
+
+
+@pytest.mark.parametrize("has_html", [False, True])
+@pytest.mark.parametrize("text", ["[a](javascript:go())", "[a](data:text/html,x)", "[a](/logout)"])
+def test_a_link_leads_only_to_the_web(text, has_html):
+    assert "href" not in to_html(text, has_html=has_html)
+
+
+def test_a_storys_habits_are_read_as_its_writer_meant():
+    html = to_html("[Mood]: calm\n\n    She waits.\n\nShe packs:\n- rope\n- ~~lamp~~")
+    assert [tag for tag, _ in tags_of(html)] == ["p", "p", "p", "ul", "li", "li", "s"]
+    assert "[Mood]: calm" in html

@@ -81,6 +81,8 @@ class Budget:
                 break
             if release and spent > share / 2:
                 break
+        # The attempts may have taken everything, and the next pattern is not to blame for that.
+        self.deadline = max(self.deadline, self.meter() + share * 2)
         raise too_slow()
 
 

@@ -144,3 +144,17 @@ def test_random_punctuation_is_valid_just_where_ecmascript_says_so():
     for _ in range(3000):
         source = "".join(dice.choices(scraps, k=dice.randint(1, 6)))
         assert is_valid(Pattern, source) == is_valid(regress.Regex, source), source
+
+
+def test_a_pattern_that_is_stopped_on_a_busy_machine_leaves_time_for_the_next():
+    used = []
+
+    def runaway(seconds, release):
+        used.append(seconds * 0.45)
+        raise TimeoutError
+
+    budget = Budget(1, meter=lambda: sum(used))
+    with pytest.raises(Failure):
+        budget.spend(runaway, 100)
+    assert sum(used) > 1
+    assert Pattern("a").find("a", budget)

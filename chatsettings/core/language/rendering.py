@@ -7,7 +7,7 @@ from typing import Any
 from chatsettings.core import limits
 from chatsettings.core.failures import Failure, excerpt, for_trace
 from chatsettings.core.language.evaluation import evaluate
-from chatsettings.core.language.expressions import Expression, Name
+from chatsettings.core.language.expressions import Constant, Expression
 from chatsettings.core.language.templates import (
     Assignment,
     Block,
@@ -127,11 +127,11 @@ class Scope:
         try:
             if node.field not in self.domains:
                 raise no_field(node.field)
-            # Text without its quotes reads as null, and would wipe the field.
-            if isinstance(node.expression, Name) and node.expression.name not in self.names:
-                raise no_field(node.expression.spelling)
-            value = evaluate(node.expression, self.names)
-            self.assigned[node.field] = self.domains[node.field].fit(value)
+            domain, value = self.domains[node.field], evaluate(node.expression, self.names)
+            # A name without a value counts as empty text, which only a text field can hold.
+            if value is None and not isinstance(node.expression, Constant):
+                value = ""
+            self.assigned[node.field] = domain.fit(value)
         except Failure as failure:
             self._note(failure, node.at)
             self.spoiled = True

@@ -86,6 +86,9 @@ def test_an_old_message_shows_the_values_of_its_time():
         (field("x", 5, minValue=0), "-1", 0),
         (field("x", "old"), "'  new '", "new"),
         (field("x", "old"), "' '", None),
+        (field("x", "old"), "nobody", None),
+        (field("x", "old"), "Match7", None),
+        (field("x", 5), "null", None),
         (field("x", "old"), "2.0", "2"),
         (field("x", False), "'1'", True),
         (field("x", True), "0", False),
@@ -98,7 +101,8 @@ def test_an_assigned_value_is_made_to_fit(definition, assigned, kept):
 
 
 @pytest.mark.parametrize(
-    "failing", ["n=1/0", "n='many'", "n=true", "ghost=1", "tide='High'", "tide=high", "lit='yes'"]
+    "failing",
+    ["n=1/0", "n='many'", "n=true", "n=many", "ghost=1", "tide='High'", "tide=high", "lit='yes'"],
 )
 def test_one_failed_set_takes_back_all_but_the_text_and_commands(failing):
     result = Chat(

@@ -21,7 +21,8 @@ def branch_from(chat: Visit, entry_id: int) -> Visit:
     chat.require_director()
     throttle(chat.user, "chat")
     with chat.changing(quietly=True):
-        last = rewinding.end_of(chat, chat.message(entry_id))
+        message = chat.message(entry_id)
+        last = rewinding.end_of(chat, message)
         branch = _empty_copy(chat)
         seats = {
             seat.pk: Seat.objects.create(
@@ -35,7 +36,7 @@ def branch_from(chat: Visit, entry_id: int) -> Visit:
         with branch.changing():
             _copy_entries(chat.session, branch.session, last.seq, seats)
             branch.session.last_seq, branch.session.state = last.seq, last.state_after
-            note_if_newest(branch, last)
+            note_if_newest(branch, message)
             story_branched.send(Entry, stage=chat, branch=branch, seq=last.seq, seats=seats)
             waking.reschedule(branch)
     branch.mark_read()

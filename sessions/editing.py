@@ -54,14 +54,18 @@ def retry_rules(chat: Visit, entry_id: int) -> None:
 
 def _reread(chat: Visit, entry: Entry) -> None:
     entry.data.pop("stalled", None)
-    is_newest = rewinding.is_newest(chat, entry)
-    if is_newest:
+    # A reply that is being regenerated can come back, and rests on this message's changes.
+    is_answered = any(turn.replaces is not None for turn in chat.turns)
+    result = None
+    if not is_answered and rewinding.is_newest(chat, entry):
         result = run_rules(chat, entry, rewinding.state_before(chat, entry.seq))
         keep_outcome(entry, result)
         entry.effect = result.effect.as_json()
     amend(chat, entry, text=entry.text, data=entry.data, effect=entry.effect, erased=entry.erased)
-    if is_newest:
+    if result:
         rewinding.replay_from(chat, entry.seq)
+        if result.stop or result.delete:
+            cancel_since(chat, entry.seq)
     _reworded(chat, entry)
 
 

@@ -7,6 +7,7 @@ however long the chat: it starts from the last survivor, and replays the few tha
 from django.db.models import Q
 
 from chatsettings.core.state import Effect, State
+from sessions.ledger.reading import Reader, view
 from sessions.ledger.signals import story_rewound
 from sessions.ledger.writing import amend
 from sessions.models import Entry
@@ -14,7 +15,8 @@ from sessions.stage import Stage
 
 #: What a turn stores while it is still running, so that other messages can come between.
 _STEPS = (Entry.Kind.THOUGHT, Entry.Kind.TOOL_CALL, Entry.Kind.TOOL_RESULT, Entry.Kind.NARRATIVE)
-_MOST_ACTIONS = 20
+#: Rows read at a time, where the first nearly always settles the question.
+_LOOK_AHEAD = 10
 
 
 def take_back(stage: Stage, which: Q, *, for_good: bool = False) -> None:
@@ -75,17 +77,28 @@ def newest_said(stage: Stage) -> Entry | None:
 
 
 def end_of(stage: Stage, entry: Entry) -> Entry:
-    """The message itself, or the last of the stickers and pokes that came with it."""
-    later = stage.session.entries.shown().filter(seq__gt=entry.seq).order_by("seq")
-    for following in later[:_MOST_ACTIONS] if entry.slot else ():
-        if (following.kind, following.variant) != (Entry.Kind.ACTION, entry.variant):
+    """The message, or the last that came with it: stickers, pokes and bubbles that nobody sees."""
+    reply = stage.session.entries.filter(slot=entry.slot, variant=entry.variant, active=True)
+    later = reply.filter(seq__gt=entry.seq, reveal_at=None).order_by("seq")
+    for following in later if entry.slot else ():
+        if following.kind != Entry.Kind.ACTION and not _is_unseen(stage, following):
             break
         entry = following
     return entry
 
 
 def is_newest(stage: Stage, entry: Entry) -> bool:
-    return newest_said(stage) == end_of(stage, entry)
+    """As members see it: they can neither point at a message that rules hide, nor delete it."""
+    said = stage.session.entries.shown().exclude(kind=Entry.Kind.NOTICE)
+    later = said.filter(seq__gt=end_of(stage, entry).seq).order_by("seq")
+    return all(_is_unseen(stage, each) for each in later.iterator(_LOOK_AHEAD))
+
+
+def _is_unseen(stage: Stage, entry: Entry) -> bool:
+    readings = (view(stage, entry, Reader.person(member), 0) for member in stage.members)
+    return entry.kind == Entry.Kind.MESSAGE and (
+        entry.erased or not any(reading.safe_text or reading.stalls for reading in readings)
+    )
 
 
 def variants_of(stage: Stage, entry: Entry | None) -> list[int]:

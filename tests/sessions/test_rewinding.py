@@ -7,6 +7,7 @@ import pytest
 from sessions.ledger.signals import story_branched
 from sessions.models import Entry
 from tests.chatting import Chat, make_persona, make_setting
+from tests.sessions.status.characters import BRISK
 
 FIELDS = [
     {"id": "coins", "displayName": "Coins", "type": "number", "defaultValue": 20},
@@ -168,6 +169,65 @@ def test_editing_the_message_that_is_being_answered_restarts_the_answer(chat, mo
     assert "brass" not in model.requests[-1].text
 
 
+@pytest.mark.parametrize(("command", "left"), [("stop", ["/quiet"]), ("delete", [])])
+def test_an_edit_that_sets_off_a_command_calls_off_the_answer(talk, ming, model, command, left):
+    rule = {"search": "^/quiet$", "replace": f"$0{{{{command {command}}}}}", "sourceType": "user"}
+    chat = talk(settings=[make_setting(ming, rules=[rule])])
+    gate = model.hold()
+    question = chat.send("/qiuet")
+    gate.wait()
+    chat.do("patch", f"/messages/{question}", {"text": "/quiet"})
+    assert (chat.texts, len(model.requests)) == (left, 1)
+
+
+def test_a_message_whose_reply_is_being_regenerated_is_edited_as_an_older_one(chat, model):
+    model.say("Sold. [spend 3]")
+    question = chat.say("Buy [spend 1]")
+    gate = model.hold()
+    model.say("Sold again. [spend 3]")
+    chat.call("post", "/regenerate")
+    gate.wait()
+    chat.do("patch", f"/messages/{question}", {"text": "Buy [spend 9]"})
+    assert chat.state["coins"] == 16
+    chat.do("put", "/variant", {"index": 0})
+    assert chat.state["coins"] == 16
+
+
+@pytest.mark.parametrize("command", ["", "{{command delete}}"])
+class TestAReplyWhoseLastBubbleNobodySees:
+    @pytest.fixture
+    def chat(self, talk, ming, model, command):
+        rule = {"search": r"^\[spend\]$", "replace": "{{set coins=coins-3}}" + command}
+        setting = make_setting(ming, fields=FIELDS, rules=[rule])
+        source = "---\nname: Wren\n---\nYou sell bread."
+        chat = talk(make_persona(ming, source, settings=[setting], scene=BRISK))
+        model.say("<message>Sold.</message><message>[spend]</message>")
+        chat.say("One loaf")
+        assert (chat.texts, chat.state["coins"]) == (["One loaf", "Sold."], 17)
+        return chat
+
+    def test_rewinding_to_it_keeps_that_bubbles_changes(self, chat):
+        chat.do("post", f"{newest(chat)}/rewind")
+        assert chat.state["coins"] == 17
+
+    def test_a_branch_from_it_has_them(self, chat, site, ming):
+        branch = Chat(site, ming, chat.call("post", f"{newest(chat)}/branch")["id"])
+        assert branch.state["coins"] == 17
+
+    def test_deleting_it_takes_them_back(self, chat):
+        chat.do("delete", newest(chat))
+        assert (chat.texts, chat.state["coins"]) == (["One loaf"], 20)
+
+
+def test_the_last_message_that_can_be_seen_is_the_newest(talk, ming, model):
+    rules = [*RULES, {"search": r"^\(.*\)$", "replace": "", "targetChannels": ["user"]}]
+    chat = talk(settings=[make_setting(ming, fields=FIELDS, rules=rules)])
+    model.say("(She says nothing. [spend 3])")
+    chat.say("Buy [spend 1]")
+    chat.do("delete", newest(chat))
+    assert (chat.state["coins"], Entry.objects.messages().count()) == (20, 0)
+
+
 def test_a_hidden_message_is_read_by_people_alone(chat, model):
     aside = chat.say("An aside about owls")
     chat.do("patch", f"/messages/{aside}", {"hidden": True})
@@ -308,7 +368,9 @@ class Story:
 
     def branch(self):
         step, path, _ = self.pick()
-        self.chat = Chat(self.chat.site, self.chat.user, self.chat.call("post", f"{path}/branch")["id"])
+        self.chat = Chat(
+            self.chat.site, self.chat.user, self.chat.call("post", f"{path}/branch")["id"]
+        )
         del self.steps[next(i for i, each in enumerate(self.steps) if each is step) + 1 :]
         for each in self.steps:
             each["paged"] = True

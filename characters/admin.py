@@ -6,7 +6,6 @@ from django import forms
 from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
 from django.template.defaultfilters import linebreaks_filter
 from django.utils.html import format_html_join
 from django.utils.text import capfirst
@@ -19,24 +18,15 @@ from characters.models import ChatGroup, Persona, Rating, SiteScene
 from characters.signals import reviewed
 from characters.studio import identities, playables, presets  # noqa: F401
 from characters.studio.forms import SiteSceneForm
+from rpstudio.accounts.one_row import OneRowAdmin
 from rpstudio.studio.models import Visibility
 
 
 @admin.register(SiteScene)
-class SiteSceneAdmin(ModelAdmin):
+class SiteSceneAdmin(OneRowAdmin):
     form = SiteSceneForm
     fields = ["scene", "based_on"]
     change_form_template = "characters/studio/site_scene.html"
-
-    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> Any:
-        row = SiteScene.objects.first() or SiteScene.objects.get_or_create(pk=1)[0]
-        return redirect("admin:characters_sitescene_change", row.pk)
-
-    def has_add_permission(self, request: HttpRequest) -> bool:
-        return False
-
-    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False
 
 
 class Standing(admin.SimpleListFilter):

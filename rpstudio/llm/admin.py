@@ -14,6 +14,7 @@ from unfold.decorators import action
 from unfold.widgets import UnfoldAdminPasswordWidget
 
 from rpstudio.accounts.models import User
+from rpstudio.accounts.one_row import OneRowAdmin
 from rpstudio.llm.catalogue import target_of
 from rpstudio.llm.forms import AddressField, KeyField
 from rpstudio.llm.models import Call, ChatModel, Member, ModelGroup, Policy, Provider
@@ -140,7 +141,7 @@ class ModelGroupAdmin(ModelAdmin):
 
 
 @admin.register(Policy)
-class PolicyAdmin(ModelAdmin):
+class PolicyAdmin(OneRowAdmin):
     fieldsets = [
         (
             _("Daily quotas"),
@@ -156,15 +157,6 @@ class PolicyAdmin(ModelAdmin):
         (_("People's own keys"), {"fields": ["allow_personal_models", "private_hosts"]}),
         (_("With no provider"), {"fields": ["local_model"]}),
     ]
-
-    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
-        return redirect("admin:llm_policy_change", Policy.objects.get_or_create()[0].pk)
-
-    def has_add_permission(self, request: HttpRequest) -> bool:
-        return False
-
-    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False
 
 
 @admin.register(Call)

@@ -4,6 +4,7 @@ python -m tests.benchmarks.wide
 python -m tests.services python -m tests.benchmarks.wide    # on PostgreSQL
 """
 
+import logging
 import time
 from collections import defaultdict
 from datetime import timedelta
@@ -151,6 +152,8 @@ def _url(name, *arguments):
 
 def main():
     with running_site() as (site, model, user):
+        # The scripted model counts too few tokens for Chinese, which the client warns of.
+        logging.disable(logging.WARNING)
         user.is_superuser = True
         user.save()
         benches = [Bench(site, model, user, size) for size in SIZES.values()]

@@ -18,9 +18,9 @@ from rpstudio.problems import Problem, Refused
 api = NinjaAPI(title="RP Studio", auth=[TokenAuth(), SessionAuth()], urls_namespace="api")
 
 for app in apps.get_app_configs():
-    if app.name.startswith(("rpstudio.", "sessions", "characters", "chatsettings")):
-        if module_has_submodule(app.module, "api"):
-            api.add_router("", import_module(f"{app.name}.api").router)
+    is_ours = app.name.startswith(("rpstudio.", "sessions", "characters", "chatsettings"))
+    if is_ours and module_has_submodule(app.module, "api"):
+        api.add_router("", import_module(f"{app.name}.api").router)
 
 
 @api.exception_handler(Refused)

@@ -83,7 +83,8 @@ class ChatSocket(AsyncJsonWebsocketConsumer):
             frame = await self.decode_json(text_data or "")
             kind = frame["type"]
         except (ValueError, TypeError, KeyError, RecursionError):
-            return await self.send_json({"type": "refused", "message": "Send JSON with a type."})
+            await self.send_json({"type": "refused", "message": "Send JSON with a type."})
+            return
         if kind == "send":
             await self._serve(self._post, frame)
         elif kind == "sync":

@@ -37,7 +37,10 @@ def test_a_new_site_is_claimed_once_and_survives_being_killed_mid_reply(tmp_path
         headers = {"Authorization": f"Bearer {token}"}
         with httpx2.Client(base_url=f"{site.url('serve')}/api", headers=headers, timeout=30) as api:
             [persona] = api.get("/personas", params={"q": "Corvin"}).json()
-            chat = "/sessions/" + api.post("/sessions", json={"persona_id": persona["id"]}).json()["id"]
+            chat = (
+                "/sessions/"
+                + api.post("/sessions", json={"persona_id": persona["id"]}).json()["id"]
+            )
             gate = model.hold("Half of")
             model.say("All of it.")
             api.post(f"{chat}/messages", json={"text": "Hello", "client_id": "1"})
@@ -62,13 +65,16 @@ def test_a_port_that_is_taken_is_an_error_that_says_so(tmp_path):
 
 def test_the_wheel_serves_outside_the_checkout(tmp_path):
     source = shutil.copytree(ROOT, tmp_path / "source", ignore=shutil.ignore_patterns(".*"))
-    subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel"], cwd=source, check=True)
+    subprocess.run(
+        [sys.executable, "-m", "hatchling", "build", "-t", "wheel"], cwd=source, check=True
+    )
     [wheel] = (source / "dist").glob("*.whl")
     zipfile.ZipFile(wheel).extractall(tmp_path / "installed")
 
-    with FakeModel() as model, Deployment(
-        tmp_path / "site", cwd=tmp_path / "installed", **model.environment
-    ) as site:
+    with (
+        FakeModel() as model,
+        Deployment(tmp_path / "site", cwd=tmp_path / "installed", **model.environment) as site,
+    ):
         start(site)
         url = site.url("serve")
         page = httpx2.get(url, headers={"Accept-Language": "zh-CN"}, follow_redirects=True).text

@@ -18,7 +18,17 @@ from sessions.pages.lists import chats_of
 from sessions.posting import MESSAGE_LIMIT
 
 #: Named in the page, so that the browser fetches them together instead of import by import.
-MODULES = ("page", "connection", "thread", "composer", "room", "speech", "actions", "panel", "panels")
+MODULES = (
+    "page",
+    "connection",
+    "thread",
+    "composer",
+    "room",
+    "speech",
+    "actions",
+    "panel",
+    "panels",
+)
 RECENT_CHATS = 15
 
 

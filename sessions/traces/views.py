@@ -49,7 +49,7 @@ def _behind_the_scenes(request: HttpRequest, session_id: UUID) -> Visit:
 def _page(
     request: HttpRequest, chat: Visit, trace: Trace | None, message: Entry | None = None
 ) -> HttpResponse:
-    context = {"session": chat.session, "message": message}
+    context: dict[str, object] = {"session": chat.session, "message": message}
     if trace:
         traces = chat.session.traces.values_list("pk", flat=True)
         said = chat.session.entries.messages().filter(seq__lt=trace.variant).order_by("seq").last()

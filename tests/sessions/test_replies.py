@@ -215,7 +215,9 @@ def test_text_that_no_database_can_hold_is_mended(talk):
 
 
 def test_my_reply_is_drafted_from_what_i_can_read(talk, model, ming):
-    setting = make_setting(ming, rules=[{"search": "KEY", "replace": "", "targetChannels": ["user"]}])
+    setting = make_setting(
+        ming, rules=[{"search": "KEY", "replace": "", "targetChannels": ["user"]}]
+    )
     chat = talk(greetings=["Lost? KEY"], settings=[setting])
     model.say("ming: A little.", purpose="assistant")
     assert chat.call("post", "/suggestion", {"hint": "shy"}) == {"text": "A little."}

@@ -20,7 +20,7 @@ from sessions.models import Mute, Session, Turn
 from sessions.moderation.models import AuditRecord, Report
 from sessions.speaking import waking
 from sessions.stage import Stage
-from sessions.turns.queue import cancel, restart_running
+from sessions.turns.queue import cancel
 
 Action = AuditRecord.Action
 
@@ -111,15 +111,20 @@ def _require_rank(moderator: User, user: User) -> None:
 # Content
 
 
+@transaction.atomic
 def remove_message(moderator: User, session: Session, seq: int) -> None:
-    stage = Stage(session)
-    with stage.changing():
-        for message in session.entries.filter(seq=seq, erased=False):
-            erase(stage, message)
-            restart_running(stage)
-            tell(stage, "moderated")
-            record(moderator, Action.REMOVED, message, session)
-        uphold(moderator, Report.objects.filter(session=session, seq=seq))
+    """From every branch that holds it. A copy keeps its place and its time, and its chat's seed."""
+    written_at = session.entries.filter(seq=seq).values("created_at")
+    holders = Session.objects.filter(
+        seed=session.seed, entries__seq=seq, entries__created_at__in=written_at
+    )
+    for stage in _each(holders):
+        with stage.changing():
+            for message in stage.session.entries.filter(seq=seq, erased=False):
+                erase(stage, message)
+                tell(stage, "moderated")
+                record(moderator, Action.REMOVED, message, stage.session)
+    uphold(moderator, Report.objects.filter(session__in=holders, seq=seq))
 
 
 @transaction.atomic

@@ -14,6 +14,7 @@ from PIL import Image
 from rpstudio.accounts.models import User
 from sessions import editing, posting
 from sessions.access import visit
+from sessions.branching import branch_from
 from sessions.models import Mute
 from sessions.moderation import measures, reporting
 from sessions.moderation.models import AuditRecord, Report
@@ -186,6 +187,22 @@ def test_a_report_outlives_edits_and_its_message_can_be_removed(desk, room, ming
     room.delete()
     stranger.delete()
     assert "rude words" in decide(desk, "suspend").text
+
+
+def test_a_removed_message_goes_from_every_branch_that_holds_it(warden, room, ming, stranger):
+    before = say(ming, room, "good evening")
+    rude = say(stranger, room, "rude words")
+    early = branch_from(visit(ming, room.pk), before.pk).session
+    assert say(ming, early, "another evening").seq == rude.seq
+    late = branch_from(visit(ming, room.pk), rude.pk).session
+    twig = branch_from(visit(ming, late.pk), late.entries.get(seq=rude.seq).pk).session
+    editing.delete_message(visit(stranger, room.pk), rude.pk)
+
+    measures.remove_message(warden, room, rude.seq)
+    left = [[m.text for m in chat.entries.messages().order_by("seq")] for chat in (late, twig)]
+    assert left == [["good evening"]] * 2
+    assert early.entries.get(seq=rude.seq).text == "another evening"
+    assert audited() == [("warden", "removed")] * 2
 
 
 def test_a_reporter_is_never_shown_hidden_text(ming, stranger):

@@ -1,14 +1,15 @@
 """The messages that one step of a review reads."""
 
 from dataclasses import dataclass
-from functools import partial
+from functools import partial, reduce
 from itertools import groupby
 
 from django.db.models.functions import Length
 
 from characters.core.status.reviews import common_text
 from sessions.ledger.reading import MEMORY, Reader, view
-from sessions.models import Entry
+from sessions.models import Entry, Member
+from sessions.stage import Stage
 from sessions.status.board import Board, Place
 from sessions.status.models import Cell, Review
 
@@ -85,7 +86,14 @@ def _text(board: Board, review: Review, entry: Entry) -> str:
     own = view(stage, entry, Reader.character(board.seat)).safe_text
     if review.kind == Review.Kind.JUDGE:
         return own
-    return common_text(view(stage, entry, MEMORY).safe_text, own)
+    # People read their memories, so what a rule keeps from any of them stays out too.
+    known = dict.fromkeys(_known_to(stage, member, entry) for member in stage.members)
+    return reduce(common_text, [own, *known], view(stage, entry, MEMORY).safe_text)
+
+
+def _known_to(stage: Stage, member: Member, entry: Entry) -> str:
+    seen = view(stage, entry, Reader.person(member), depth=0).safe_text
+    return f"{entry.text}\n{seen}" if entry.author_id == member.user_id else seen
 
 
 def _sender(board: Board, entry: Entry) -> str:

@@ -1,6 +1,7 @@
 import pytest
 
 from sessions.status.models import Cell, Change, Consent
+from tests.chatting import make_setting
 from tests.sessions.memory.test_memory import faithful, kept
 from tests.sessions.status.characters import make_wren, noting, open_room, prompt, saying, status
 
@@ -114,3 +115,29 @@ def test_what_was_learned_after_a_correction_survives_a_renewal(talk, wren, page
     chat.say("GOATS")
     chat.do("patch", f"/messages/{first}", {"text": "HENS"})
     assert kept(chat) == ("HENS GOATS", "GOATS")
+
+
+def test_what_a_rule_hides_from_a_person_is_not_shown_as_a_memory(talk, model, wren, page):
+    rules = [
+        {"search": r"\[.*?\]", "replace": "", "sourceType": source, "targetChannels": ["user"]}
+        for source in ("user", "character")
+    ]
+    wren.mounts.create(setting=make_setting(wren.owner, rules=rules), position=0)
+    chat = talk(wren)
+    model.say("Have some TEA [with POISON] and CAKE")
+    chat.say("I keep BEES [and WASPS]")
+    assert kept(chat) == ("BEES WASPS TEA CAKE", "BEES WASPS")
+    assert "POISON" not in page()
+
+
+def test_a_whisper_in_a_room_reaches_nobody_elses_page(site, model, wren, ming, stranger):
+    replace = '{{if ReaderName == "stranger"}}$0{{end}}'
+    rule = {"search": "^psst.*", "replace": replace, "sourceType": "user"}
+    setting = make_setting(stranger, rules=[rule | {"targetChannels": ["user"]}])
+    wren.mounts.create(setting=setting, position=0)
+    room = open_room(site, wren, ming, stranger)
+    room.as_user(stranger).say("psst, ming is a THIEF")
+    room.say("I keep BEES")
+    assert "THIEF" in prompt(model)
+    assert "THIEF" not in "".join(asked.text for asked in model.asked("memory"))
+    assert status(room)["impression"] == "BEES"

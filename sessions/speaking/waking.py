@@ -115,8 +115,9 @@ def _carry_out(
     stage: Stage, seat: Seat, decision: Decision, asked_by: int | None, turn_fields: dict[str, Any]
 ) -> None:
     def is_dropped(turn: Turn) -> bool:
-        queued = turn.state == Turn.State.QUEUED
-        return turn.kind in decision.cancel if queued else decision.interrupts
+        if turn.state == Turn.State.QUEUED:
+            return turn.kind in decision.cancel
+        return decision.interrupts or turn.kind in decision.cancel - core.ANSWERS
 
     dropped = [turn for turn in stage.turns if turn.seat_id == seat.pk and is_dropped(turn)]
     cancel(stage, dropped)
@@ -172,12 +173,13 @@ def person_spoke(stage: Stage, message: Entry, *, may_reset: bool) -> None:
         if not text:
             decide(stage, seat, core.Withheld)
             continue
-        quotes = _quotes(message, seat)
+        quotes, writing = _quotes(message, seat), _writing(stage, seat)
         directed = mode == SpeakerMode.DIRECTOR
         if mode == SpeakerMode.MANUAL:
             # Here an @ or a reply picks a speaker, and a name in passing does not.
             mentions = find_mentions(text, _character(seat), names_in(stage))
-            directed = not (quotes == "me" or mentions.at_me)
+            adds_more = writing and len(stage.members) == 1
+            directed = not (quotes == "me" or mentions.at_me or adds_more)
         event = partial(
             core.PersonSpoke,
             sender=str(message.author_id),
@@ -186,6 +188,7 @@ def person_spoke(stage: Stage, message: Entry, *, may_reset: bool) -> None:
             may_reset=may_reset,
             may_repeat=is_open and "repeat" not in actions,
             directed=directed,
+            writing=writing,
         )
         decision = decide(stage, seat, event, asked_by=message.author_id)
         actions.add("reset" if decision.reason.code == "reset-refused" else decision.action)
@@ -199,12 +202,18 @@ def cut_off(stage: Stage, message: Entry) -> None:
         if not (seat := stage.seat_for(turn.seat_id)):
             continue
         state, room, character, scene = circumstances(stage, seat)
-        mid_reply = replace(state, spoke_last=True, last_spoke_at=stage.now)
         quotes = _quotes(message, seat)
-        event = core.PersonSpoke(room, "", message.text, quotes, directed=True)
-        if core.decide(mid_reply, event, character, scene, stage.now, dice.source).mute_until:
+        event = core.PersonSpoke(
+            room, "", message.text, quotes, directed=True, writing=turn.occasion
+        )
+        if core.decide(state, event, character, scene, stage.now, dice.source).mute_until:
             cancel(stage, [turn])
             decide(stage, seat, partial(core.TurnEnded, kind=turn.occasion, outcome="spoke"))
+
+
+def _writing(stage: Stage, seat: Seat) -> core.TurnKind | None:
+    running = (turn for turn in stage.turns if turn.state == Turn.State.RUNNING)
+    return next((turn.occasion for turn in running if turn.seat_id == seat.pk), None)
 
 
 def _quotes(message: Entry, seat: Seat) -> Quotes:

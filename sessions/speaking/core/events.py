@@ -78,6 +78,8 @@ class PersonSpoke(Event):
     may_repeat: bool = True
     #: A director or the host picks the speakers, so only a mute phrase or /reset has an effect.
     directed: bool = False
+    #: The turn that this persona is in the middle of.
+    writing: TurnKind | None = None
 
 
 @dataclass(frozen=True, slots=True)

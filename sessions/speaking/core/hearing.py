@@ -11,7 +11,7 @@ from sessions.speaking.core.batches import answer, is_lively, keep_listening
 from sessions.speaking.core.events import CharacterSpoke, PersonSpoke, Picked, TurnKind
 from sessions.speaking.core.mentions import find_mentions, fold, holds_any
 from sessions.speaking.core.reasons import Reason, because
-from sessions.speaking.core.situation import Decision, Situation, ms
+from sessions.speaking.core.situation import OWED, Decision, Situation, ms
 from sessions.speaking.core.state import Follow, Line, SpeakingState
 
 _EVERY_KIND = frozenset(get_args(TurnKind))
@@ -39,7 +39,9 @@ class _Address:
 
 def person_spoke(here: Situation, message: PersonSpoke, dice: Random) -> Decision:
     address = _Address(here, message)
-    after_me = here.state.spoke_last and here.within(_RIGHT_AFTER, here.state.last_spoke_at)
+    after_me = bool(message.writing) or (
+        here.state.spoke_last and here.within(_RIGHT_AFTER, here.state.last_spoke_at)
+    )
     _note_person(here, message)
     if address.resets:
         return reset(here) if message.may_reset else here.nothing(because("reset-refused"))
@@ -50,12 +52,13 @@ def person_spoke(here: Situation, message: PersonSpoke, dice: Random) -> Decisio
         return _mute(here)
     if message.directed:
         return here.nothing(because("not-picked"))
-    if address.to_me or (here.scene.group_trigger == "all" and not address.to_other):
+    # Someone chatting alone is not kept waiting, so a second message restarts the reply.
+    alone = here.room.people == 1
+    needs_no_call = here.scene.group_trigger == "all" or (alone and message.writing in OWED)
+    if address.to_me or (needs_no_call and not address.to_other):
         follow = Follow(message.sender, here.now + ms(here.scene.active_window_ms))
         here.state = replace(here.state, engaged=True, follow=follow)
-        # Someone chatting alone is not kept waiting, so a second message restarts the reply.
-        decision = answer(here, because("called"), "reply")
-        return replace(decision, interrupts=here.room.people == 1)
+        return replace(answer(here, because("called"), "reply"), interrupts=alone)
     if address.to_other:
         return keep_listening(here) or here.nothing(because("for-someone-else"))
     return _overhear(here, message, dice)

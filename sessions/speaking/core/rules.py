@@ -28,7 +28,7 @@ def decide(
     """What one persona does about one event in its session. Keep the state that it returns."""
     here = Situation(state, event.room, character, scene, now.astimezone(UTC))
     decision = _on_prompt(here, event, dice) or _on_clock(here, event, dice)
-    if isinstance(event, events.PersonSpoke | events.CharacterSpoke):
+    if isinstance(event, events.PersonSpoke | events.Withheld | events.CharacterSpoke):
         decision = replace(decision, cancel=decision.cancel | _FOR_A_SILENCE)
     if _explains_silence(event):
         decision = replace(decision, state=replace(decision.state, last_reason=decision.reason))

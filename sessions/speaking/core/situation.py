@@ -27,7 +27,7 @@ class Decision:
     state: SpeakingState
     reason: Reason
     action: Action = "nothing"
-    #: The kinds of this persona's queued turns to drop, before anything is queued.
+    #: The kinds of this persona's turns to drop first. An answer that has begun is spared.
     cancel: frozenset[TurnKind] = frozenset()
     #: Stop this persona's running turn, if it has not been delivered.
     interrupts: bool = False

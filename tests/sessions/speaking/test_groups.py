@@ -8,7 +8,7 @@ from characters.models import ChatGroup
 from sessions import posting
 from sessions.access import visit
 from tests.chatting import api_client, make_group, make_persona, make_setting
-from tests.llm.fake import wait_until
+from tests.llm.fake import Gate, Reply, Tool, wait_until
 from tests.sessions.speaking.company import (
     WHISPER,
     admit,
@@ -107,6 +107,81 @@ def test_a_call_that_arrives_mid_turn_is_answered_next(talk, ming, stranger, mod
     chat.wait()
     assert chat.texts == ["@Ada one", "@Ada two", "First answer.", "All right."]
     assert "stranger: @Ada two" in model.asked("reply")[1].text
+
+
+def test_what_arrives_mid_turn_joins_at_the_next_step(talk, ming, stranger, model):
+    scene, gate = {"memory": {"update": "tool"}}, Gate()
+    setting = make_setting(ming, rules=[WHISPER])
+    chat = talk(troupe(ming, "Ada", scene=scene, settings=[setting]))
+    admit(ming, chat.id, stranger)
+    note = [Tool("remember", {"memory": "bees"})]
+    model.say(Reply([gate], tools=note), Reply("", tools=note), "Noted.")
+    chat.send("@Ada I keep bees")
+    gate.wait()
+    chat.as_user(stranger).send("and I keep goats")
+    chat.as_user(stranger).send("(to Bo) and wolves")
+    gate.release()
+    chat.wait()
+    prompts = [asked.text for asked in model.asked("reply")]
+    assert [text.count("stranger: and I keep goats") for text in prompts] == [0, 1, 1]
+    assert "wolves" not in "".join(prompts)
+    assert speakers(chat) == ["Ada"]
+
+
+@pytest.mark.parametrize("mode", ["free", "manual"])
+@pytest.mark.parametrize(
+    ("more", "replies"),
+    [("and one more thing", ["All right."]), ("@Bo and you?", ["First answer.", "All right."])],
+)
+def test_someone_alone_restarts_a_reply_unless_they_turn_to_another(
+    talk, ming, model, mode, more, replies
+):
+    gate = model.hold("First ", "answer.")
+    chat = talk(troupe(ming, "Ada", "Bo", speaker_mode=mode))
+    chat.send("@Ada one")
+    gate.wait()
+    chat.send(more)
+    gate.release()
+    chat.wait()
+    assert chat.texts == ["@Ada one", more, *replies]
+    assert more in model.asked("reply")[1].text
+
+
+def test_a_bare_mute_phrase_stops_whoever_is_writing(talk, ming, stranger, model):
+    gate = model.hold("First ", "answer.")
+    chat = talk(troupe(ming, "Ada", "Bo"))
+    admit(ming, chat.id, stranger)
+    chat.send("@Ada one")
+    gate.wait()
+    chat.as_user(stranger).send("hush")
+    gate.release()
+    chat.wait()
+    assert (speakers(chat), [mute["persona"] for mute in chat.info["mutes"]]) == ([], ["Ada"])
+
+
+def test_a_new_message_cancels_a_chime_that_is_being_written(talk, ming, stranger, model):
+    scene = {"activeChime": True, "activeChimeIdleMs": 0, "proactiveChance": 1}
+    chat = talk(troupe(ming, "Ada", scene=scene))
+    admit(ming, chat.id, stranger)
+    model.say("Evening.")
+    gate = model.hold("Oh, ", "and another thing.")
+    chat.send("@Ada hello")
+    gate.wait()
+    chat.as_user(stranger).send("anyway")
+    gate.release()
+    chat.wait()
+    assert chat.texts == ["@Ada hello", "Evening.", "anyway"]
+
+
+def test_a_message_that_forbids_a_reply_cancels_an_afterthought_too(talk, ming):
+    rule = {"search": "^brb", "replace": "$0{{command stop}}", "sourceType": "user"}
+    setting = make_setting(ming, rules=[rule | {"targetChannels": ["user"]}])
+    scene = {"privateAfterthoughtChance": 1}
+    chat = talk(character(ming, "Ada", settings=[setting]), scene=scene)
+    chat.say("hello")
+    assert chat.session.turns.unfinished().get().kind == "afterthought"
+    chat.say("brb")
+    assert not chat.session.turns.unfinished().exists()
 
 
 def test_a_whisper_reaches_one_character(talk, ming, model):

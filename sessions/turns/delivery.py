@@ -26,7 +26,9 @@ def entries_for(play: Play) -> list[Entry]:
     reply = play.reply
     admitted = _admitted(play)
     if not (reply.bubbles or admitted):
-        if not reply.silent:
+        # A whole reply of hidden elements is a silence that the model forgot to mark.
+        has_acted = (reply.later or any(line.key for line in reply.status)) and not play.cut_short
+        if not (reply.silent or has_acted):
             wording = gettext_noop("The model answered with nothing that could be shown.")
             raise Refused(Problem("reply.empty", wording))
         if play.turn.replaces is not None:

@@ -136,6 +136,13 @@ def test_a_silent_turn_changes_status_and_can_be_taken_back(talk, model, wren):
     assert status(chat) == {"mood": "calm"}
 
 
+def test_a_reply_of_status_alone_is_a_silence_that_counts(talk, model, ming):
+    model.say("<status>energy: -5</status>")
+    chat = talk(make_wren(ming, "key: energy, initial: 80, max: 100"))
+    chat.say("Hello")
+    assert (chat.texts, chat.info["error"], status(chat)["energy"]) == (["Hello"], None, 75)
+
+
 def test_a_branch_has_the_values_of_its_own_time_and_goes_its_own_way(site, talk, model, wren):
     chat = talk(wren(*COUNTERS, "key: mood, initial: calm"))
     model.say(each_counter("+1") + "<status>mood: glad</status>", each_counter("+2"))

@@ -38,17 +38,13 @@ _BLANK_LINES = re.compile(r"\n{3,}")
 _USUAL_MINUTES, _MOST_MINUTES = 20, 24 * 60
 
 
-def parse_reply(
-    text: str, *, finished: bool, protocol: Protocol | None = None, begins_in_thought: bool = False
-) -> Reply:
-    """With `begins_in_thought`, a draft shows nothing until a thought has been closed."""
+def parse_reply(text: str, *, finished: bool, protocol: Protocol | None = None) -> Reply:
     protocol = protocol or Protocol()
     plain = protocol.kind == "plain"
     every_tag = _PLAIN_THOUGHTS if plain else _tags(protocol.status_keys, _THINK)
     answer, thoughts, unclosed, began_in_thought = part_thoughts(
         every_tag.without_cut_tag(text, finished=finished),
         _PLAIN_THOUGHTS if plain else _CHARACTER_THOUGHTS,
-        thinking=begins_in_thought and not finished,
     )
     reading = _Reading(protocol, finished, thoughts, began_in_thought)
     if plain:

@@ -16,13 +16,13 @@ class Parted(NamedTuple):
     began_in_thought: bool
 
 
-def part_thoughts(text: str, think_tags: TagSet, *, thinking: bool) -> Parted:
+def part_thoughts(text: str, think_tags: TagSet) -> Parted:
     answer: list[str] = []
     thoughts: list[str] = []
     position, tags = 0, think_tags.find(text)
     # Some chat templates supply the opening tag. A stray closing tag at the very end is different.
     began_in_thought = bool(tags) and tags[0].closing and not _STRAY.search(text)
-    thinking = thinking or began_in_thought
+    thinking = began_in_thought
     for tag in tags:
         ends_thought = tag.closing and thinking
         if thinking and not ends_thought:

@@ -56,10 +56,10 @@ def parse(text, protocol=WREN):
     return parse_reply(text, finished=True, protocol=protocol)
 
 
-def assert_drafts_only_grow(text, protocol=WREN, **options):
+def assert_drafts_only_grow(text, protocol=WREN):
     final = parse(text, protocol).bubbles
     for end in range(len(text) + 1):
-        draft = parse_reply(text[:end], finished=False, protocol=protocol, **options).bubbles
+        draft = parse_reply(text[:end], finished=False, protocol=protocol).bubbles
         assert len(draft) <= len(final), text[:end]
         assert all(map(str.startswith, final, draft)), text[:end]
 
@@ -135,9 +135,6 @@ def test_a_reply_may_begin_or_end_inside_a_thought(protocol):
     assert parse("plan</think>Evening.", protocol) == Reply(
         ("Evening.",), ("plan",), began_in_thought=True
     )
-    assert_drafts_only_grow("plan</think>Evening.", protocol, begins_in_thought=True)
-    kept = parse_reply("Evening.", finished=True, protocol=protocol, begins_in_thought=True)
-    assert kept.bubbles == ("Evening.",)
     cut_short = "I must use <message> tags and"
     assert parse(f"<think>{cut_short}", protocol) == Reply(thoughts=(cut_short,))
 

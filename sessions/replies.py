@@ -28,9 +28,10 @@ def regenerate(chat: Visit, **options: Any) -> None:
         failure, newest = chat.session.failure, _settle_down(chat)
         if failure:
             options = failure["options"] | options
-        if newest and newest.seat_id and newest.kind != Entry.Kind.RESET:
-            if not failure or failure["retake"]:
-                return _retake(chat, newest, options)
+        is_reply = newest and newest.seat_id and newest.kind != Entry.Kind.RESET
+        if newest and is_reply and (not failure or failure["retake"]):
+            _retake(chat, newest, options)
+            return
         if newest and not failure:
             # A turn that chose silence may still have changed something.
             rewinding.take_back_after(chat, newest)
@@ -44,10 +45,11 @@ def continue_reply(chat: Visit) -> None:
         newest = _settle_down(chat)
         seat = chat.seat_for(newest.seat_id) if newest else None
         is_prose = seat and seat.persona and seat.persona.preset.text.kind == "plain"
-        if newest and is_prose and newest.kind == Entry.Kind.MESSAGE:
-            if chat.is_private or newest.data.get("cut_short"):
-                return _retake(chat, newest, {"continues": newest.seq})
-        _ask(chat, None, {})
+        is_open = newest and (chat.is_private or newest.data.get("cut_short"))
+        if newest and is_prose and is_open and newest.kind == Entry.Kind.MESSAGE:
+            _retake(chat, newest, {"continues": newest.seq})
+        else:
+            _ask(chat, None, {})
 
 
 def choose_variant(chat: Visit, index: int) -> None:
@@ -99,7 +101,8 @@ def _retake(chat: Visit, newest: Entry, options: dict[str, Any]) -> None:
 
 def _ask(chat: Visit, seat_id: int | None, options: dict[str, Any]) -> None:
     if chat.session.speaker_mode and not chat.seat_for(seat_id):
-        return waking.go_on(chat, chat.user.pk)
+        waking.go_on(chat, chat.user.pk)
+        return
     seat = _able_to_speak(chat, seat_id or next((seat.pk for seat in chat.cast), None))
     queue_turn(chat, seat, "reply", asked_by=chat.user, options=options)
 

@@ -16,7 +16,7 @@ Mount = tuple[UUID, int]
 
 EMPTY = Rulebook()
 #: Each cache holds about this many characters of source. A rulebook shares its settings' memory.
-CAPACITY = 60_000_000
+CAPACITY = 80_000_000
 
 _lock = Lock()
 _settings: LRUCache[Mount, Setting] = LRUCache(CAPACITY, lambda setting: setting.weight)
@@ -41,8 +41,7 @@ def rulebook_for(mounts: Sequence[Mount], guests: frozenset[UUID] = frozenset())
     # A setting may have been saved or deleted meanwhile: keep each under the revision that it is.
     found = dict(loaded[pk] for pk, _ in wanted if pk in loaded)
     book = Rulebook(list(found.values()), [pk for pk, _ in found], guests)
-    with _lock:
+    with _lock, suppress(ValueError):  # Too large to keep.
         _settings.update(found)
-        with suppress(ValueError):  # Too large to keep.
-            _books[tuple(found), guests] = book
+        _books[tuple(found), guests] = book
     return book

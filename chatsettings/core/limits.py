@@ -1,6 +1,6 @@
 """Every bound on what a chat setting may hold or do. `docs/chat-settings.md` states them."""
 
-DOCUMENT_CHARACTERS = 20_000_000
+DOCUMENT_CHARACTERS = 40_000_000
 DOCUMENT_NESTING = 50
 FIELDS = 500
 RULES = 1_000

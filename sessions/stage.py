@@ -18,6 +18,7 @@ from characters.knowledge.library import library_of
 from characters.models import GroupMount, Persona, PersonaMount, SiteScene
 from chatsettings.core.rulebook import Rulebook
 from chatsettings.core.state import State
+from chatsettings.core.variables import MEMORY_READER, SPEECH_READER, SYSTEM_READER
 from chatsettings.models import ChatSetting
 from chatsettings.rulebooks import rulebook_for
 from rpstudio.accounts.models import User
@@ -25,6 +26,7 @@ from rpstudio.llm.routing import Route, route_for
 from rpstudio.studio.models import Creation, Visibility
 from sessions import events
 from sessions.models import Member, Mute, PersonalMount, Seat, Session, Turn
+from sessions.speaking.core.mentions import fold
 
 
 class Stage:
@@ -80,9 +82,11 @@ class Stage:
     @cached_property
     def members(self) -> list[Member]:
         members = list(self.session.members.select_related("user", "identity"))
-        names = Counter(member.name.casefold() for member in members)
+        seated = [] if self.is_private else [seat for seat in self.seats if not seat.has_left]
+        readers = (*members, *seated, SYSTEM_READER, SPEECH_READER, MEMORY_READER)
+        names = Counter(fold(str(reader)) for reader in readers)
         for member in members:
-            member.shares_name = names[member.name.casefold()] > 1
+            member.shares_name = names[fold(member.name)] > 1
         return members
 
     def member_for(self, user_id: int | None) -> Member | None:

@@ -74,7 +74,9 @@ class Drafts:
             _begins_in_thought[self._model] = self.play.reply.began_in_thought
 
     def _show(self, completion: Completion) -> None:
-        if _begins_in_thought.get(self._model) and not completion.thought:
+        # Until a model is known, a character's words are trusted only inside a message.
+        unsure = self.play.preset.kind == "character" and "<message" not in completion.text
+        if _begins_in_thought.get(self._model, unsure) and not completion.thought:
             self.written, self._thought = "", completion.text
         else:
             self.written, self._thought = completion.text, completion.thought

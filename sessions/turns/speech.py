@@ -1,8 +1,10 @@
 """A character's turn in its four stages. Plugins are heard before each."""
 
+from dataclasses import replace
 from time import perf_counter
 
 from characters.core.output import Protocol, Reply, parse_reply
+from chatsettings.core.language.values import same
 from sessions.context.composing import compose
 from sessions.context.engines import engine_for
 from sessions.ledger.writing import append, commit, plan
@@ -34,6 +36,7 @@ class Speech:
         for plugin in self.plugins:
             plugin.before_generate(play)
         self.engine.build()
+        self._values_asked_with = play.stage.book.values(play.stage.state)
         self.drafts.prepare()
         self._clock("prepared")
 
@@ -57,7 +60,10 @@ class Speech:
         for plugin in self.plugins:
             plugin.before_settle(play)
         messages = [entry for entry in play.entries if entry.kind == Entry.Kind.MESSAGE]
-        before = stage.book.values(stage.state)
+        before, asked = stage.book.values(stage.state), self._values_asked_with
+        # A field that changed while the model wrote is pending anew: this prompt never saw that.
+        used = (name for name in play.prompt.effect.used if same(asked.get(name), before.get(name)))
+        play.prompt.effect = replace(play.prompt.effect, used=frozenset(used))
         planned = plan(stage, messages, stage.state.after(play.prompt.effect))
 
         with holding(stage, play.lease) as turn:
@@ -87,6 +93,8 @@ class Speech:
             return False
         play.reply, play.cut_short = Reply((text,), shown.thoughts), True
         play.turn.options["stopped"] = True
+        # Only a request that succeeds uses pending fields up.
+        play.prompt.effect = replace(play.prompt.effect, used=frozenset())
         self.settle()
         return True
 

@@ -177,6 +177,17 @@ def test_a_model_that_starts_inside_its_thought_is_soon_known_for_it(talk, socke
     assert drafts(tab) == ["Good"]
 
 
+def test_a_models_first_reply_shows_no_thought_either(talk, socket, model, ming, monkeypatch):
+    monkeypatch.setattr("sessions.turns.drafts._begins_in_thought", {})
+    chat, speaking = talk(make_wren(ming)), Gate()
+    model.say(Reply(["plot ", 0.3, "</think>Good", speaking, " night."]))
+    tab = socket(chat)
+    chat.send("Bye")
+    tab.until("draft")
+    speaking.release()
+    assert drafts(tab) == ["Good"]
+
+
 def test_a_reply_that_ends_inside_its_thought_shows_nothing_and_ends(talk, model, ming):
     model.say("<think>I could say")
     chat = talk(make_wren(ming))

@@ -132,6 +132,31 @@ def test_a_manual_edit_outlasts_a_regeneration(chat, model):
     assert chat.state == {"coins": 20, "door": "ajar"}
 
 
+def test_a_change_made_while_the_model_writes_stays_pending(chat, model):
+    chat.call("patch", "/state", {"values": {"coins": 10}})
+    gate = model.hold()
+    chat.send("Hello")
+    gate.wait()
+    chat.call("patch", "/state", {"values": {"coins": 5}})
+    gate.release()
+    chat.wait()
+    chat.say("Again")
+    chat.say("Once more")
+    assert ["lighter" in request.text for request in model.asked("reply")] == [True, True, False]
+
+
+def test_a_reply_that_is_stopped_leaves_its_fields_pending(chat, model, socket):
+    chat.call("patch", "/state", {"values": {"coins": 10}})
+    gate = model.hold("Once upon a time")
+    chat.send("Hello")
+    gate.wait()
+    socket(chat).until("draft")
+    chat.do("post", "/stop")
+    assert len(chat.texts) == 2
+    chat.say("Again")
+    assert "lighter" in model.asked("reply")[-1].text
+
+
 def test_a_hidden_field_can_be_neither_read_nor_told_from_a_missing_one(chat):
     def refusal(name):
         answer = chat.call("patch", "/state", {"values": {name: "x"}}, status=422)

@@ -73,6 +73,13 @@ def test_nobody_joins_under_a_name_that_reads_anothers_secrets(inn, stranger, na
     assert names(inn) == ["ming"]
 
 
+def test_nobody_takes_anothers_name_after_joining(inn, stranger):
+    inviting.join(stranger, Session.objects.get(pk=inn.pk).link.secret, "Rook")
+    for name in ("Ada", "ａｄａ", "system"):
+        stranger.identities.update(name=name)
+        assert names(inn) == ["ming", f"{name} (stranger)"]
+
+
 def test_a_full_room_says_so(inn, stranger, monkeypatch):
     monkeypatch.setattr(inviting, "MOST_PEOPLE", 1)
     assert "room is full" in browser_of(stranger).post(link_to(inn), {"name": "Rook"}).text

@@ -10,7 +10,7 @@ from rpstudio.llm.core.calls import Completion, Purpose
 from sessions.context import layout
 from sessions.context.engine import Call, Engine
 from sessions.context.prompt import Part
-from sessions.context.transcript import Line
+from sessions.context.transcript import SAID, Line
 from sessions.tools.steps import succeeded
 from sessions.turns.play import Play
 
@@ -41,6 +41,17 @@ class Conversing(Engine):
         if self._in_steps:
             self.prompt.stable["tool_protocol"] = THINK_ACT_OBSERVE
         super().build()
+
+    def in_view(self) -> list[Line]:
+        """Of each stretch that the character sat out in a group, it reads only the end."""
+        if self.play.stage.is_private:
+            return self.lines
+        kept, run, most = [], 0, self.play.scene.backfill
+        for line in reversed(self.lines):
+            run = 0 if self.is_own(line) and line.kind in SAID else run + (not self.is_own(line))
+            if run <= most or self.is_own(line) or line.pinned:
+                kept.append(line)
+        return kept[::-1]
 
     async def generate(self) -> Reply:
         play, taken = self.play, self.steps.taken

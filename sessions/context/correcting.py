@@ -5,7 +5,7 @@ from typing import Self
 
 from rpstudio.problems import Problem, Refused, gettext_noop
 from sessions.access import Visit
-from sessions.context import summaries
+from sessions.context import corrections, summaries
 from sessions.context.models import Summary, Window
 from sessions.context.transcript import Viewpoint
 from sessions.ledger.writing import storable
@@ -47,8 +47,8 @@ def correct(chat: Visit, seat: Seat, summary_id: int, text: str) -> None:
                 "save it again to use it all the same."
             )
             raise Refused(Problem("summary.replaced", wording))
-        text = storable(text).strip()
-        summary.text = text if kept.is_readable else f"{summary.text}\nCorrection: {text}"
+        text, before = storable(text).strip(), summary.text
+        summary.text = text if kept.is_readable else f"{before}\n{corrections.LABEL}{text}"
         if len(summary.text) > LONGEST:
             wording = gettext_noop("A summary can hold %(limit)s characters at most.")
             raise Refused(Problem("summary.too-long", wording, {"limit": LONGEST}))
@@ -56,3 +56,4 @@ def correct(chat: Visit, seat: Seat, summary_id: int, text: str) -> None:
         # Any that was written ahead continues the text as it was.
         Summary.objects.filter(seat=seat, kind=summary.kind, through__gt=summary.through).delete()
         summaries.ask_for(Viewpoint.of(chat, seat), kept.window, chat.user.pk)
+    corrections.record(Viewpoint.of(chat, seat), summary, before)

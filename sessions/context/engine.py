@@ -92,7 +92,7 @@ class Engine(ABC):
             mine = self.play.stage.session.entries.filter(active=True, **self.steps.fields)
             self.steps.resume(mine.order_by("seq"))
         self.read()
-        self.prompt.history = self.lines
+        self._tell_view()
         self._seen = max([self.play.stage.session.last_seq, *(ln.seq for ln in self.lines[-1:])])
         return self.lines
 
@@ -103,7 +103,13 @@ class Engine(ABC):
             play.tools.clear()
         if play.route.accepts_images:
             self.pictures = Pictures(self.lines)
+        oldest = self.lines[:1]
         self.fit()
+        if self.lines[:1] != oldest:
+            self._tell_view()
+            for hook in self.prompt.after_cut:
+                hook()
+            self.fit()
         play.trace["context"] = {
             "engine": play.scene.context.engine,
             "budget": self.prompt.tokens,
@@ -142,16 +148,14 @@ class Engine(ABC):
         variant = self.play.turn.variant
         return [line for line in lines if line.variant != variant]
 
-    def backfilled(self, lines: list[Line]) -> list[Line]:
-        """Of each stretch that the character sat out in a group, it reads only the end."""
-        if self.play.stage.is_private:
-            return lines
-        kept, run, most = [], 0, self.play.scene.backfill
-        for line in reversed(lines):
-            run = 0 if self.is_own(line) and line.kind in SAID else run + (not self.is_own(line))
-            if run <= most or self.is_own(line):
-                kept.append(line)
-        return kept[::-1]
+    def in_view(self) -> list[Line]:
+        return self.lines
+
+    def _tell_view(self) -> None:
+        self.prompt.history = shown = self.in_view()
+        if len(shown) < len(self.lines):
+            missing = {line.seq for line in self.lines} - {line.seq for line in shown}
+            self.prompt.history_from = max(missing) + 1
 
     # Calls
 

@@ -81,6 +81,11 @@ def setting(play: Play) -> Part:
     return Part("company", "user", "\n".join([channel, "<people>", *people, "</people>"]))
 
 
+def defuse_company(prompt: Prompt) -> None:
+    """People write their own names and descriptions."""
+    prompt.stable["company"] = defused(prompt.stable.get("company", ""))
+
+
 def within(tag: str, parts: Sequence[Part], section: str = "structure") -> list[Part]:
     return [Part(section, "user", f"<{tag}>"), *parts, Part(section, "user", f"</{tag}>")]
 

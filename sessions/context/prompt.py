@@ -1,6 +1,6 @@
 """The parts of a prompt, before and after an engine lays them out."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
@@ -55,13 +55,15 @@ class Prompt:
 
     #: What the character has in view, oldest first.
     history: Sequence[Line] = ()
-    #: The position of the oldest line in view, or 0 while the whole chat is.
+    #: Everything from this position on is in view. 0 while the whole chat is.
     history_from: int = 0
     #: The positions of older messages that are in the prompt all the same.
     pinned: frozenset[int] = frozenset()
+    #: Called if more of the history has to leave once the prompt is complete.
+    after_cut: list[Callable[[], None]] = field(default_factory=list)
     #: The budget, in tokens.
     tokens: int = 0
-    #: What the prompt holds after a cut, in characters. Uncached text should be a small share.
+    #: The prompt's usual size, in characters. Uncached text should be a small share.
     characters: int = 0
 
     #: Arguments of `PromptVariables` that plugins know, such as `knowledge_base_count`.

@@ -5,7 +5,7 @@ from typing import Any
 from django.db.models import Q
 from django.dispatch import receiver
 
-from sessions.context import summaries
+from sessions.context import corrections, summaries
 from sessions.context.models import Summary, Window
 from sessions.context.narrative.script import void
 from sessions.context.transcript import STEPS, Viewpoint
@@ -25,9 +25,8 @@ def rewind(stage: Stage, seq: int, **kwargs: Any) -> None:
 @receiver(signals.message_reworded)
 def renew(stage: Stage, entry: Entry, **kwargs: Any) -> None:
     void(stage, Q(seq__gt=entry.seq))
-    # Thoughts, and the reports of an assistant, which belong to no turn, may quote it.
-    quoting = Q(kind=Entry.Kind.THOUGHT) | Q(kind=Entry.Kind.TOOL_RESULT, variant=None)
-    _withhold(stage, quoting & Q(seq__gt=entry.seq))
+    # Thoughts and tool steps may quote it, and nobody can edit those.
+    _withhold(stage, Q(seq__gt=entry.seq))
     if Summary.objects.filter(seat__in=stage.seats, through__gte=entry.seq).delete()[0]:
         for window in Window.objects.filter(seat__in=stage.cast):
             summaries.ask_for(_viewpoint(stage, window), window, stage.session.host_id)
@@ -37,7 +36,7 @@ def renew(stage: Stage, entry: Entry, **kwargs: Any) -> None:
 def forget_what_was_unsaid(stage: Stage, **kwargs: Any) -> None:
     """Scripts, thoughts and tool steps may tell of what the character learned in other chats."""
     void(stage, Q())
-    _withhold(stage, Q(kind__in=(Entry.Kind.THOUGHT, *STEPS)))
+    _withhold(stage, Q())
     Summary.objects.filter(seat__in=stage.seats, kind=Summary.Kind.SCRIPT).delete()
 
 
@@ -47,6 +46,7 @@ def copy(stage: Stage, branch: Stage, seq: int, seats: dict[int, int], **kwargs:
     for summary in kept:
         summary.pk, summary.seat_id = None, seats[summary.seat_id]
     Summary.objects.bulk_create(kept)
+    corrections.copy(stage, branch, seats)
     for old in Window.objects.filter(seat__in=seats):
         place = {name: getattr(old, name) for name in Window.PLACE}
         window = Window(seat_id=seats[old.seat_id], **place)
@@ -61,7 +61,8 @@ def forget(seat: Seat, **kwargs: Any) -> None:
 
 
 def _withhold(stage: Stage, which: Q) -> None:
-    entries = stage.session.entries.filter(which, hidden_from_model=False)
+    unsaid = (Entry.Kind.THOUGHT, *STEPS)
+    entries = stage.session.entries.filter(which, kind__in=unsaid, hidden_from_model=False)
     entries.update(hidden_from_model=True, revision=stage.session.revision)
 
 

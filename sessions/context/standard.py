@@ -54,7 +54,7 @@ class Standard(Conversing):
         if recent.reset:
             window.since = window.start = window.goal = recent.reset
         self.lines, self._is_partial = self.before_this_turn(recent.lines), recent.is_partial
-        self.prompt.tokens, self.prompt.characters = self._budget.max_tokens, self._room.refill
+        self.prompt.tokens, self.prompt.characters = self._budget.max_tokens, self._room.usual
         self._look_back()
 
     def build(self) -> None:
@@ -194,7 +194,7 @@ class Standard(Conversing):
         return MESSAGE_OVERHEAD + (0 if self._alone else len(line.sender) + 2)
 
     def _history(self) -> Iterator[Part]:
-        for _turn, run in groupby(self.backfilled(self.lines), self._turn_of):
+        for _turn, run in groupby(self.in_view(), self._turn_of):
             lines = list(run)
             if lines[0].kind not in SAID:
                 yield from self._step(lines[0])

@@ -14,6 +14,7 @@ from django.utils import timezone
 from rpstudio.llm.client import complete_now
 from rpstudio.llm.core.calls import Purpose, Request
 from rpstudio.llm.core.errors import Cause, ModelError
+from sessions.context import corrections
 from sessions.context.core.secrets import tells_more
 from sessions.context.models import Summary, Window
 from sessions.context.transcript import SAID, Viewpoint, line
@@ -129,6 +130,7 @@ class _Piece:
                 if error.cause != Cause.CONTEXT_OVERFLOW or size < 1000:
                     raise
                 size //= 2
+        corrections.restore(self.viewpoint, summary, after=self._after, end=self.end, room=length)
         self._store(summary)
 
     def _read(self, size: int) -> tuple[Summary, list[str]]:
@@ -147,8 +149,12 @@ class _Piece:
             summary.readers = _who_could_read(stage, entry, text, summary.readers)
         return summary, messages
 
+    @property
+    def _after(self) -> int:
+        return self.base.through if self.base else self.since
+
     def _entries(self) -> Iterator[Entry]:
-        after = self.base.through if self.base else self.since
+        after = self._after
         said = self.viewpoint.entries.filter(kind__in=SAID, seq__lte=self.end).order_by("seq")
         while page := list(said.filter(seq__gt=after)[:250]):
             yield from page

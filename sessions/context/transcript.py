@@ -45,6 +45,7 @@ class Line:
     data: dict[str, Any]
     #: Those that this reader may see.
     attachments: tuple[projection.Attached, ...] = ()
+    pinned: bool = False
 
 
 class Recent(NamedTuple):
@@ -101,6 +102,7 @@ def line(stage: Stage, entry: Entry, reader: Reader, depth: int | None = None) -
         entry.created_at,
         entry.data,
         attachments,
+        entry.pinned,
     )
 
 

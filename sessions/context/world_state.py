@@ -41,6 +41,7 @@ class WorldState(Conversing):
 
     def build(self) -> None:
         play = self.play
+        layout.defuse_company(self.prompt)
         blocks = play.persona.memory_blocks.all() if play.scene.context.v3.memory_blocks else ()
         self.prompt.stable["world"] = _HOW_TO_READ
         self.prompt.stable["memory_blocks"] = "\n".join(
@@ -75,6 +76,7 @@ class WorldState(Conversing):
         turns = list(dict.fromkeys(ln.variant for ln in lines if self.is_own(ln) and ln.variant))
         #: A turn is numbered when it is queued, so whatever has a higher position came after it.
         self._answered = max(turns, default=0)
+        self._spoke_at = max((ln.seq for ln in lines if self.is_own(ln) and ln.variant), default=0)
         full = turns[-full_turns:] if full_turns else []
         reports_from = min(full, default=self._answered)
         return [
@@ -86,10 +88,12 @@ class WorldState(Conversing):
         ]
 
     def _is_new(self, line: Line) -> bool:
-        return line.seq > self._answered and (layout.is_report(line) or not self.is_own(line))
+        # Characters speak one at a time, so it has read whichever of them spoke before it.
+        known = self._spoke_at if line.source == Entry.Source.CHARACTER else self._answered
+        return line.seq > known and (layout.is_report(line) or not self.is_own(line))
 
     def _laid_out(self) -> list[Part]:
-        prompt, lines = self.prompt, self.backfilled(self.lines)
+        prompt, lines = self.prompt, self.in_view()
         pinned = [layout.event(self.play, line, "pinned") for line in self._pinned]
         processed = [self.part_for(line) for line in lines if not self._is_new(line)]
         new = [self.part_for(line) for line in lines if self._is_new(line)]

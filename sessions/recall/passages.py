@@ -16,7 +16,7 @@ from sessions.stage import Stage
 #: These bound what a turn can cost, however long the chat: the messages read for each term, the
 #: changes that a turn will index itself, and those at which it asks a worker to.
 POSTINGS_IN_A_TURN = 80
-INDEXED_IN_A_TURN = 1000
+INDEXED_IN_A_TURN = 5000
 INDEX_AHEAD_AT = 100
 
 SHORTEST_EXCERPT = 80

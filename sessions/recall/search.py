@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from rpstudio.fulltext.core.ranking import Hit, rank
 from rpstudio.fulltext.core.terms import query_terms, terms_in
-from rpstudio.fulltext.index import EVERYWHERE
+from rpstudio.fulltext.index import EVERYWHERE, MAX_TERMS
 from sessions.ledger.reading import Reader, view
 from sessions.models import Entry
 from sessions.recall.indexing import catch_up, shelf_for
@@ -38,6 +38,22 @@ def search(
     return read_hits(
         stage, shelf, reader, [h for h in hits if h.evidence or not alone], weights, within
     )
+
+
+def terms_said(stage: Stage, reader: Reader, terms: Sequence[str], within: range) -> set[str]:
+    """Those that some message holds, as a character reads it."""
+    shelf, said = shelf_for(stage, reader), set[str]()
+    catch_up(stage, shelf, reader)
+    readable = shelf.messages.filter(entry__hidden_from_model=False)
+    for start in range(0, len(terms), MAX_TERMS):
+        found = IndexedMessage.postings(
+            [shelf.pk], terms[start:], limit=20, within=within, newest=False
+        )
+        places = {term: {place for place, _ in holders} for term, holders in found.items()}
+        wanted = set[int]().union(*places.values())
+        known = set(readable.filter(place__in=wanted).values_list("place", flat=True))
+        said |= {term for term in places if places[term] & known}
+    return said
 
 
 def read_hits(

@@ -83,7 +83,12 @@ def _file(caller: Caller, file_id: UUID) -> str | None:
 def _result(caller: Caller, seq: int) -> str | None:
     own = caller.stage.session.entries.filter(seat=caller.seat, active=True)
     result = own.filter(kind=Entry.Kind.TOOL_RESULT, seq=seq).first()
-    return result.text if result and not result.data.get("fleeting") else None
+    if result is None or result.data.get("fleeting"):
+        return None
+    # An assistant's steps are hidden from everyone but itself.
+    errand = result.data.get("errand")
+    is_own_step = errand and errand == caller.call.data.get("errand")
+    return result.text if is_own_step or not result.hidden_from_model else None
 
 
 DICE = Tool.of(roll_dice)

@@ -68,7 +68,8 @@ def play(site, model, user, frontmatter, engine, language, messages):
     weather = make_setting(user, injections=[{"template": "The wind is at {{Random}} of a gale."}])
     persona = make_persona(user, frontmatter + PERSONA, settings=[weather])
     scene = {"context": {"engine": engine}, "toolcall": {"engine": engine}}
-    chat = Chat.start(site, user, persona, scene)
+    # An afterthought would come late, and be counted among the next case's requests.
+    chat = Chat.start(site, user, persona, scene | {"privateAfterthought": False})
     if messages:
         fill_history(chat.id, [writer.text() for _ in range(messages)])
     # Two turns to calibrate the estimate, or as many as it takes to fill most of a script.

@@ -27,7 +27,8 @@ _EMPTY_WORDS = """
 """
 _EMPTY_CHARACTERS = "的了着过是在我你您他她它们这那哪什么吗呢吧啊呀哦嗯和与也都就还又很不没有个一"
 
-#: A run this short is a word, looked for whole. In a longer one, any character may be a word.
+#: A run this short is a word, looked for whole, unless it has the particles of a sentence. In a
+#: sentence, any character may be a word.
 _LONGEST_WORD = 4
 _CHARACTER_WEIGHT = 0.4
 
@@ -68,7 +69,7 @@ def _in_run(run: str) -> dict[str, float]:
     pairs = (run[at : at + 2] for at in range(len(run) - 1))
     weights = {pair: 1.0 for pair in pairs if pair.strip(_EMPTY_CHARACTERS)}
     singles = [character for character in run if character not in _EMPTY_CHARACTERS]
-    if len(run) > _LONGEST_WORD or len(run) == 1 or len(singles) == 1 < len(run) - 1:
+    if len(run) > _LONGEST_WORD or len(run) == 1 or len(singles) < len(run) > 2:
         weights |= dict.fromkeys(singles, _CHARACTER_WEIGHT)
     return weights
 

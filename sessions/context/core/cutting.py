@@ -14,6 +14,8 @@ from typing import NamedTuple, Self
 FIRST_ESTIMATE = 0.5
 #: A summary is begun at least this many exchanges before it is needed.
 _HEAD_START = 3
+#: In characters. A prompt of this size is cheap however little of it is cached.
+_SMALL = 100_000
 
 
 def tokens_per_character(tokens: int, characters: int) -> float:
@@ -39,6 +41,11 @@ class Room:
         """What is left for the history. Even beside a very long persona, a cut leaves some."""
         most = max(self.most - fixed, 0)
         return type(self)(most, max(self.refill - fixed, most * self.refill // self.most // 2))
+
+    @property
+    def usual(self) -> int:
+        """What recall and knowledge get a share of. A share of a small refill holds no message."""
+        return max(self.refill, min(self.most, _SMALL))
 
     @property
     def nearly_full(self) -> int:

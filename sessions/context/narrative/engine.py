@@ -63,6 +63,7 @@ class Narrative(Engine):
 
     def build(self) -> None:
         self.prompt.stable.pop("protocol", None)
+        layout.defuse_company(self.prompt)
         super().build()
 
     def fit(self) -> None:

@@ -3,6 +3,8 @@ from itertools import pairwise
 
 import pytest
 
+from sessions.access import visit
+from sessions.context.correcting import Recollection, correct
 from sessions.context.models import Summary, Window
 from sessions.context.standard import BACKGROUND
 from sessions.models import Trace
@@ -255,3 +257,52 @@ def test_injections_stand_at_their_depth(talk, model, ming):
     chat.say("[Three]")
     order = ["At 9", "One", "At 2", "Two", "Three", "At 0"]
     assert re.findall(r"\[(.+?)\]", prompt(model)) == order
+
+
+def amend_summary(chat, change):
+    visited = visit(chat.user, chat.id)
+    summary = Recollection.of(visited, visited.cast[0]).summary
+    correct(visited, visited.cast[0], summary.pk, change(summary.text))
+    chat.wait()
+
+
+CANDLE, LIGHTER = "The lantern held a candle.", "The brass thing was a lighter."
+
+
+@pytest.fixture
+def corrected(chat, summarised):
+    amend_summary(chat, lambda text: f"{text} {CANDLE} {LIGHTER} The shipwreck was at night.")
+    return summarised
+
+
+@pytest.mark.parametrize(
+    ("method", "change"),
+    [("patch", {"text": "Glass."}), ("patch", {"hidden": True}), ("delete", None)],
+)
+def test_a_correction_outlasts_a_rewrite_unless_it_tells_of_what_went(
+    chat, model, corrected, method, change
+):
+    chat.do(method, f"/messages/{corrected[10].pk}", change)
+    chat.say("Three")
+    assert prompt(model).count(CANDLE) == 1
+    assert "brass" not in prompt(model)
+
+
+@pytest.mark.parametrize("how", ["rewind", "branch"])
+def test_a_correction_goes_back_in_time_without_the_future(chat, model, corrected, how):
+    answer = chat.do("post", f"/messages/{corrected[25].pk}/{how}")
+    if how == "branch":
+        chat = Chat(chat.site, chat.user, answer["id"])
+    fill(chat, story(20))
+    chat.say("Three")
+    chat.say("Four")
+    assert CANDLE in prompt(model)
+    assert "shipwreck" not in prompt(model)
+
+
+def test_a_correction_that_was_struck_out_stays_out(chat, model, corrected):
+    amend_summary(chat, lambda text: text.replace(CANDLE, ""))
+    chat.do("delete", f"/messages/{corrected[0].pk}")
+    chat.say("Three")
+    assert LIGHTER in prompt(model)
+    assert CANDLE not in prompt(model)

@@ -6,6 +6,7 @@ import pytest
 from tests.chatting import make_setting
 from tests.llm.script import OVERFLOWS
 from tests.sessions.context.stories import CHARACTER, fill, numbered, scene_for
+from tests.sessions.speaking.company import troupe
 
 
 def world(model):
@@ -89,3 +90,11 @@ def test_a_prompt_that_is_too_long_shrinks(talk, model):
     refused, taken = model.requests
     assert taken.prompt_tokens < 0.6 * refused.prompt_tokens
     assert chat.texts[-1] == "Evening."
+
+
+def test_a_character_has_dealt_with_whoever_spoke_before_it(talk, model, ming):
+    chat = talk(troupe(ming, "Ada", "Bo", scene=scene_for("v3"), speaker_mode="manual"))
+    chat.say("@Ada @Bo hello")
+    chat.say("@Bo and you?")
+    assert len(texts(model, "processed_events/event")) == 3
+    assert texts(model, "new_events/event") == ["@Bo and you?"]

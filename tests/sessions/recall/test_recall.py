@@ -9,7 +9,9 @@ from sessions.recall.passages import recall, recall_unasked
 from sessions.recall.plugin import RECALLED
 from sessions.stage import Stage
 from tests.chatting import make_group, make_persona, make_setting
+from tests.sessions.context.stories import AT_ONCE, CHARACTER
 from tests.sessions.recall.pasts import FILLER, give_past
+from tests.sessions.speaking.company import troupe
 
 KEY = "The cellar key is brass."
 LONG_AGO = [FILLER * 3] * 200
@@ -107,3 +109,19 @@ def test_a_turn_makes_a_few_queries_and_no_writes(talk):
         weights = telling_terms("cellar key harbour")
         assert KEY in recall_unasked(stage, stage.seats[0], weights, characters=700, before=100)
     assert [query["sql"].lstrip("(").split()[0] for query in queries] == ["SELECT"] * 5
+
+
+def test_what_this_very_turn_cuts_can_be_recalled(talk, model):
+    chat = talk(source=CHARACTER, scene=AT_ONCE | {"context": {"standard": {"maxTokens": 8000}}})
+    give_past(chat.id, [*[FILLER] * 100, KEY, *[FILLER] * 31])
+    assert KEY in recalled(chat, model, "The cellar key?")
+    assert model.asked("reply")[-1].text.count(KEY) == 1
+
+
+def test_what_a_character_sat_out_is_recalled_and_its_pins_stay(talk, model, ming):
+    chat = talk(troupe(ming, "Ada", "Bo", scene=AT_ONCE, speaker_mode="manual"))
+    _, pin, *_ = give_past(chat.id, [KEY, "Mind the step.", *[FILLER] * 50, "A cellar, you say."])
+    chat.do("patch", f"/messages/{pin.pk}", {"pinned": True})
+    assert KEY in recalled(chat, model, "@Bo what of the cellar key?")
+    prompt = model.asked("reply")[-1].text
+    assert [prompt.count(text) for text in (KEY, "Mind the step.", "you say.")] == [1, 1, 1]

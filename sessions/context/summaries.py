@@ -138,7 +138,8 @@ class _Piece:
         viewpoint, stage, base = self.viewpoint, self.viewpoint.stage, self.base
         summary = Summary(seat=self.seat, through=self.end, rules=viewpoint.rules)
         summary.text, summary.readers = (base.text, base.readers) if base else ("", None)
-        messages, room = [], size
+        messages: list[str] = []
+        room = size
         for entry in self._entries():
             if not (text := line(stage, entry, viewpoint.reader).text):
                 continue

@@ -74,7 +74,7 @@ class Replied(BaseModel):
             bubbles=tuple(self.messages),
             status=tuple(_status_line(key, value) for key, value in (self.status or {}).items()),
             actions=tuple(actions),
-            later=self.later and Later(self.later.minutes, self.later.about),
+            later=Later(self.later.minutes, self.later.about) if self.later else None,
         )
         return render_reply(reply)
 

@@ -8,10 +8,11 @@ from django.utils import timezone
 from characters.knowledge.models import KnowledgeBase, KnowledgeEntry
 from characters.knowledge.writing import save_entries
 from sessions.models import Entry
+from sessions.stage import Stage
 from sessions.tools import builtin, steps, tasks
 from sessions.tools.models import Errand
+from sessions.tools.tool import Caller, ToolFailed
 from sessions.tools.tool import Tool as Offered
-from sessions.tools.tool import ToolFailed
 from sessions.turns.plugins import Plugin
 from tests.llm.fake import Reply, Tool, wait_until
 from tests.sessions.context.stories import (
@@ -281,3 +282,19 @@ def test_the_character_hears_when_its_assistant_fails(delegating, model):
     delegating.say("Roll for me")
     wait_until(lambda: len(delegating.texts) == 3)
     assert "It could not be done." in model.asked("reply")[-1].text
+
+
+def test_only_an_assistant_reads_on_in_its_own_results(talk, model):
+    chat = talk(source=CHARACTER, scene=scene_for(mode="delegate"))
+    model.call("delegate", {"task": "Roll"}, purpose="reply")
+    model.say(Reply(tools=[Tool("roll_dice", {"notation": "3d1"})]), "Three.", purpose="delegate")
+    chat.say("Roll")
+    wait_until(lambda: len(chat.texts) == 3)
+    chat.wait()
+    stage = Stage.load(chat.id)
+    calls = stage.session.entries.filter(kind="tool_call").order_by("seq")
+    character, assistant = (Caller(stage, stage.cast[0], stage.host, call) for call in calls)
+    reference = f"result:{assistant.call.seq + 1}"
+    assert builtin.read(assistant, reference) == "3d1: [1, 1, 1] = 3"
+    with pytest.raises(ToolFailed):
+        builtin.read(character, reference)

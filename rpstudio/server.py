@@ -7,6 +7,7 @@ from threading import Thread
 from typing import Any
 
 from celery.beat import EmbeddedService
+from daphne import http_protocol
 from daphne.endpoints import build_endpoint_description_strings
 from daphne.server import Server, twisted_loop
 from daphne.ws_protocol import WebSocketProtocol
@@ -14,6 +15,7 @@ from twisted.internet.defer import Deferred
 
 from rpstudio import realtime
 from rpstudio.asgi import application
+from rpstudio.bodies import BoundedRequest, reading_bodies
 from rpstudio.celery import app
 from sessions.turns.dispatcher import Dispatcher
 
@@ -24,7 +26,9 @@ WORKER_THREADS = 4
 
 class WebServer(Server):
     def __init__(self, host: str, port: int, **options: Any) -> None:
-        super().__init__(application, build_endpoint_description_strings(host, port), **options)
+        endpoints = build_endpoint_description_strings(host, port)
+        super().__init__(reading_bodies(application), endpoints, **options)
+        http_protocol.WebRequest = BoundedRequest  # Daphne has no option for it.
         realtime.use_loop(twisted_loop)
         self.dispatcher = Dispatcher()
         self._ports: list[Any] = []
@@ -46,10 +50,12 @@ class WebServer(Server):
             raise self.failure
 
     def create_application(self, protocol: Any, scope: dict[str, Any]) -> Any:
-        if self._is_stopping and scope["type"] == "http":
-            # A proxy keeps its connections open. This makes it take its next request elsewhere.
-            protocol.channel.persistent = False
-            protocol.setHeader(b"connection", b"close")
+        if scope["type"] == "http":
+            scope["body"] = protocol.body
+            if self._is_stopping:
+                # A proxy keeps its connections open. This makes it send its next request elsewhere.
+                protocol.channel.persistent = False
+                protocol.setHeader(b"connection", b"close")
         return super().create_application(protocol, scope)
 
     def kill_all_applications(self) -> Deferred[None]:

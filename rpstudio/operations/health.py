@@ -30,7 +30,7 @@ def _ask_database() -> None:
 
 
 def _ask_cache() -> None:
-    cache.get("ready")
+    cache.has_key("ready")  # Memory does not stand in for this call.
 
 
 async def _passes(check: Callable[[], None]) -> bool:

@@ -40,6 +40,7 @@ _SHARED: dict[str, Any] = {
     "SITE_ICON": lambda request: static("site/icon.svg"),
     "SITE_FAVICONS": [{"rel": "icon", "href": lambda request: static("site/icon.svg")}],
     "STYLES": [lambda request: static("studio/studio.css")],
+    "SCRIPTS": [lambda request: static("studio/theme.js")],
     "ACCOUNT": {
         "navigation": [
             {"title": _("Change password"), "link": reverse_lazy("account_change_password")}

@@ -171,3 +171,14 @@ def test_a_cast_is_ordered_and_offered_the_settings_that_it_brings(open_page, mi
     group = ChatGroup.objects.get()
     assert ([str(each) for each in group.castings.all()], group.mounts.count()) == (["Bo", "Al"], 1)
     assert page.url.endswith(group.sessions.get().get_absolute_url())
+
+
+def test_light_or_dark_is_one_choice_for_the_chats_and_the_studio(open_page, ming):
+    page = open_page(ming, color_scheme="light")
+    page.locator("[data-toggle-theme]").dispatch_event("click")
+    page.goto("/studio/")
+    expect(page.locator("html")).to_contain_class("dark")
+    page.get_by_text("Light", exact=True).dispatch_event("click")
+    expect(page.locator("html")).to_contain_class("light")
+    page.goto("/")
+    expect(page.locator("html")).to_have_attribute("data-theme", "light")

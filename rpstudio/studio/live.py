@@ -11,7 +11,7 @@ from django.http import HttpRequest, HttpResponseBadRequest, JsonResponse
 from django.http.response import HttpResponseBase
 from django.utils.html import format_html
 from django.utils.translation import gettext
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, ValidationError
 
 from rpstudio.accounts.models import User
 from rpstudio.problems import Problem, Refused
@@ -64,7 +64,8 @@ def syntax(name: str, options: type[BaseModel] | None = None) -> Callable[[Reade
 
 class Question(BaseModel):
     syntax: str
-    text: str = Field(max_length=20_000_000)
+    #: Each syntax refuses a text that is too long for it, in its own words.
+    text: str
     options: dict[str, Any] = {}
 
 

@@ -72,3 +72,8 @@ def test_the_tester_shows_matches_and_groups(check):
 
 def test_a_question_that_makes_no_sense_is_refused(check):
     assert check("klingon", "") == check("template", "", place="attic") == 400
+
+
+def test_a_long_setting_is_held_to_no_limit_but_its_own(check):
+    text = '{"version": 1, "name": "Atlas"' + " " * 21_000_000 + "}"
+    assert check("setting", text)["problems"] == []

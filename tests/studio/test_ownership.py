@@ -118,3 +118,12 @@ def test_lists_and_editors_cost_the_same_for_few_rows_as_for_many(ming):
 def test_staff_use_the_studio_like_anyone_else(site_owner):
     Editor(site_owner, Persona).save(name="Mira")
     assert "New persona" in signed_in(site_owner).get("/studio/").text
+
+
+def test_every_editor_opens_for_staff(site_owner):
+    client = signed_in(site_owner)
+    for row in work_of(site_owner):
+        pages = [url_of(type(row), "changelist"), url_of(type(row), "add")]
+        pages += [url_of(row, page) for page in ("change", "history", "delete")]
+        assert [client.get(page).status_code for page in pages] == [200] * len(pages)
+    assert client.get(reverse("studio:recipes")).status_code == 200

@@ -147,6 +147,7 @@ class Tab:
             origin=origin or chat.site.url,
             additional_headers={"Cookie": f"{cookie.key}={cookie.value}"},
             proxy=None,
+            max_queue=None,
         ).__enter__()
         self.frames, self.items, self.revision = [], dict(items or {}), revision
         self.until("changes")

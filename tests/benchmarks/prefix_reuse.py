@@ -112,8 +112,10 @@ def running_site():
         os.environ.update(model.environment)
         site = Site()
         site.resume()
-        yield site, model, user
-        site.pause()
+        try:
+            yield site, model, user
+        finally:
+            site.pause()
 
 
 def main():

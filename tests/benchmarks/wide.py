@@ -140,7 +140,7 @@ class Bench:
         self.time("Gallery", "GET", "/")
         self.time("Gallery search", "GET", "/", params={"q": self.texts[3][:2]})
         self.time("Studio's list of personas", "GET", _url("studio:characters_persona_changelist"))
-        self.time("Mute list", "GET", mutes := _url("admin:rp_sessions_mute_changelist"))
+        self.time("Mute list", "GET", mutes := _url("admin:moderation_moderatedmute_changelist"))
         self.time("Mute list, searched", "GET", mutes, params={"q": "Persona 49"})
 
 

@@ -163,7 +163,7 @@ if REDIS_URL:
     }
     CACHES = {
         "default": {
-            "BACKEND": "django.core.cache.backends.redis.RedisCache",
+            "BACKEND": "rpstudio.operations.redis.ResilientCache",
             "LOCATION": REDIS_URL,
             "OPTIONS": {
                 "pool_class": "rpstudio.operations.redis.SharedPool",

@@ -12,12 +12,13 @@ for _name in ("OPENAI_BASE_URL", "OPENAI_API_KEY", "RPSTUDIO_MODEL", "RPSTUDIO_U
     os.environ.pop(_name, None)
 
 from rpstudio.settings import *  # noqa: E402, F403
-from rpstudio.settings import DATA_DIR, DATABASES  # noqa: E402
+from rpstudio.settings import DATA_DIR, DATABASES, MIDDLEWARE  # noqa: E402
 
 if "sqlite" in DATABASES["default"]["ENGINE"]:
     # A file, because turns run on other threads and need the real locking.
     DATABASES["default"]["TEST"] = {"NAME": str(DATA_DIR / "test.sqlite3")}
 
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
-# Otherwise each test client would begin by indexing every static file.
-SERVESTATIC_AUTOREFRESH = True
+MIDDLEWARE[MIDDLEWARE.index("servestatic.middleware.ServeStaticMiddleware")] = (
+    "tests.static_files.IndexedOnce"
+)

@@ -86,7 +86,7 @@ class CreationEditor(HistoryPages):
     def render_change_form(self, request: HttpRequest, context: Any, **kwargs: Any) -> Any:
         if kwargs.get("obj"):
             # The form's instance has the visibility that was typed, which may not have been saved.
-            stored = self.model.objects.only("visibility").get(pk=kwargs["obj"].pk)
+            stored = self.model.objects.only("visibility", "owner").get(pk=kwargs["obj"].pk)
             context |= {
                 "is_shared": stored.is_shared,
                 "exports": exports_of(kwargs["obj"]),
@@ -103,7 +103,7 @@ class CreationEditor(HistoryPages):
         row = self.model.objects.get(pk=obj.pk) if change else obj
         row.owner = creator(request)
         # What is being hidden is hidden first, and what is being shared is shared last. Either
-        # way nobody else has it when the content changes, so that needs no draft.
+        # way it is private when the content changes, so only its uses can call for a draft.
         if change and obj.visibility == Visibility.PRIVATE:
             _share(row, obj)
         is_live = revisions.save(row, content, publish="_publish" in request.POST)

@@ -108,9 +108,11 @@ class Creation(models.Model):
         if self.visibility != Visibility.PRIVATE:
             return True
         row = type(self)._base_manager.filter(pk=self.pk)
-        shared = [Visibility.UNLISTED, Visibility.PUBLIC]
+        # Another creator keeps what they built in while it was shared, in private work too.
         return any(
-            row.filter(**{f"{use}__visibility__in": shared}).exists() for use in USES[type(self)]
+            visibility and (visibility, owner) != (Visibility.PRIVATE, self.owner_id)
+            for use in USES[type(self)]
+            for visibility, owner in row.values_list(f"{use}__visibility", f"{use}__owner")
         )
 
     @classmethod

@@ -100,6 +100,18 @@ class TestDrafts:
         editor.save(source__persona="Hidden.", visibility="private")
         assert (source_of(persona), Persona.objects.get().visibility) == ("Hidden.", "private")
 
+    def test_private_edits_do_not_reach_whoever_mounted_it_earlier(self, ming, stranger):
+        setting = make_setting(ming, visibility="public", allow_reuse=True)
+        make_persona(ming, settings=[setting])
+        theirs = make_persona(stranger, settings=[setting])
+        published = setting.document
+        Editor(ming, setting).save(visibility="private", name="For my eyes")
+        assert theirs.mounts.get().setting.document == published
+        theirs.delete()
+        Editor(ming, setting).save()
+        setting.refresh_from_db()
+        assert setting.name == "For my eyes"
+
     def test_a_private_part_of_something_shared_counts_as_shared(self, ming):
         setting = make_setting(ming)
         persona = make_persona(ming, settings=[setting])

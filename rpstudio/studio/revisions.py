@@ -53,7 +53,10 @@ def save(row: Creation, changes: Content, *, publish: bool = False) -> bool:
         row.adopt(content)
         content, unpublished = row.content(), []
     if (content, set(unpublished)) != (before, set(draft)):
-        _charge(row, _record(row, content, unpublished))
+        revision = _record(row, content, unpublished)
+        # A draft was paid for when it was saved, so a full account can still hide or publish it.
+        if before | changes != before:
+            _charge(row, revision)
     return not unpublished
 
 

@@ -70,6 +70,15 @@ def test_a_full_account_keeps_what_was_typed_and_can_still_hide_its_work(ming):
     assert (source_of(persona), Persona.objects.get().visibility) == ("Old.", "private")
 
 
+def test_a_full_account_can_hide_what_has_a_draft(ming):
+    persona = make_persona(ming, "Old.", visibility="public")
+    Editor(ming, persona).save(source__persona="New.")
+    ming.storage_mb = 0
+    ming.save()
+    Editor(ming, persona).save(visibility="private")
+    assert (source_of(persona), Persona.objects.get().visibility) == ("New.", "private")
+
+
 def test_saving_without_a_change_changes_nothing(ming):
     persona = make_persona(ming, "One.\n\nTwo. ", greetings=["A\nB "], about="x\ny")
     before = persona.content()

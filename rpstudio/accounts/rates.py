@@ -1,18 +1,14 @@
 """How often one account may do a thing. The limits are set above what people do by hand."""
 
-import logging
 import math
 import time
 from typing import Literal
 
 from django.core.cache import cache
 from django.http import HttpRequest
-from redis import RedisError
 
 from rpstudio.accounts.models import User
 from rpstudio.problems import Problem, Refused, gettext_noop
-
-logger = logging.getLogger(__name__)
 
 Action = Literal["change", "message", "chat", "upload", "heavy", "report"]
 
@@ -45,9 +41,7 @@ def throttle(user: User, action: Action) -> None:
     key = f"rate:{action}:{user.pk}:{window}"
     try:
         count = 1 if cache.add(key, 1, 2 * WINDOW_SECONDS) else cache.incr(key)
-    except (RedisError, ValueError) as error:
-        # Chat goes on while Redis restarts, and the model quotas in the database still hold.
-        logger.warning("A rate was not counted: %s", type(error).__name__)
+    except ValueError:  # The count has just expired, or Redis has just gone or come back.
         return
     if count > LIMITS[action]:
         raise TooOften(WINDOW_SECONDS - elapsed)

@@ -11,7 +11,7 @@ from itertools import takewhile
 
 from characters.core.output.protocol import Protocol
 from characters.core.output.reply import ACTION_ATTRIBUTES, Action, Later, Reply
-from characters.core.output.status_lines import status_line, status_lines
+from characters.core.output.status_lines import is_sentence, status_line, status_lines
 from characters.core.output.tags import Tag, TagSet, without_invented
 from characters.core.output.thoughts import part_thoughts
 from characters.core.status import StatusLine
@@ -25,7 +25,9 @@ _CHARACTER_THOUGHTS = TagSet(_THINK)
 # A card's own rules may be waiting for any other tag, <status> and <thought> included.
 _PLAIN_THOUGHTS = TagSet(("think", "thinking"))
 
-_FIRST_MESSAGE = re.compile(r"^[ \t]*<message>|<message>(?![ \t`])", re.IGNORECASE | re.MULTILINE)
+_FIRST_MESSAGE = re.compile(
+    r"^[ \t]*< ?message ?>|< ?message ?>(?![ \t`])", re.IGNORECASE | re.MULTILINE
+)
 _NOTE = r"[(（\[【][^)）\]】]*[)）\]】][.。]?"
 _NOTE_SO_FAR = r"[(（\[【][^)）\]】]*(?:[)）\]】][.。]?)?"
 _BEFORE, _AFTER = r"""[*`"\[]*""", r"""[*`"\].。!]*\s*"""
@@ -185,18 +187,29 @@ class _Reading:
         lines = text.split("\n")
         if growing:
             begun = lines[-1].lstrip("-*• \t{\"'").rstrip("*\"' \t+-").lower()
-            if any(key.startswith(begun) for key in keys) or (tidy and begun.startswith("<")):
+            undecided = any(key.startswith(begun) for key in keys) or self._has_key(lines[-1])
+            if undecided or (tidy and begun.startswith("<")):
                 lines.pop()
         for line in lines:
             tidy = tidy and "```" not in line
             more_status = tidy and self.status and line.lstrip().startswith("<")
-            if (found := status_line(line)) and found.key.lower() in keys:
+            if self._has_key(line) and not self._is_speech(line):
                 self.status += status_lines(line, keys=keys)
             elif more_status and without_invented(line) != line:
                 self.status += status_lines(line)
             else:
                 kept.append(without_invented(line) if tidy else line)
         return "\n".join(kept)
+
+    def _has_key(self, line: str) -> bool:
+        found = status_line(line)
+        return found is not None and found.key.lower() in self.protocol.status_keys
+
+    def _is_speech(self, line: str) -> bool:
+        """As in "Energy: is what I lack". A list item, or a text's exact key, is never speech."""
+        first = status_lines(line, keys=self.protocol.status_keys)[0]
+        takes_prose = any(v.key == first.key and not v.is_number for v in self.protocol.variables)
+        return line.lstrip()[0].isalpha() and not takes_prose and is_sentence(first.value)
 
 
 def _outside_status(tags: list[Tag]) -> list[Tag]:

@@ -8,6 +8,11 @@ _KEY = r"""["'*]*([^\W\d][\w-]{0,39})["'*]*"""
 _LINE = re.compile(rf"[-*•\s{{]*{_KEY}(?:\s*[:：=]\**|\s+(?=[+-]\d))(.*)")
 _NEXT_PAIR = re.compile(rf"[,;，；|]\s*(?={_KEY}\s*[:：=])")
 _CHILD = re.compile(r"<([\w-]{1,40})>([^<>]*)</\1>")
+_NOTE = re.compile(r"[(（][^()（）]*[)）]")
+#: Two Chinese characters count as a word.
+_WORD = re.compile(r"[\u3400-\u9fff]{1,2}|[^\s\u3400-\u9fff]+")
+_SIGNED = re.compile(r"[+-] ?\d")
+_MOST_WORDS = 3
 
 
 def status_line(line: str, who: str = "") -> StatusLine | None:
@@ -23,6 +28,11 @@ def status_lines(body: str, who: str = "", keys: frozenset[str] = frozenset()) -
         for pair in _pairs(line, keys)
         if pair.strip(" \t{}")
     ]
+
+
+def is_sentence(value: str) -> bool:
+    """Whether the words after a key read as speech, and not as a value."""
+    return not _SIGNED.match(value) and len(_WORD.findall(_NOTE.sub("", value))) > _MOST_WORDS
 
 
 def _pairs(line: str, keys: frozenset[str]) -> list[str]:

@@ -8,6 +8,8 @@ _LONGEST = 400
 _VALUE = r"""(?:"([^"]*)"|'([^']*)'|[“”]([^“”]*)[“”]|([^\s"'<>/]+))"""
 _ATTRIBUTE = re.compile(rf"(?<![\w-])([\w-]+)\s*=\s*{_VALUE}")
 _ANY_TAG = re.compile(rf"</?[^\W\d][\w-]{{0,40}}(?:[\s=][^<>]{{0,{_LONGEST}}})?/?(?:>|$)")
+#: After "< ", only a complete tag is one: "x < energy" is a comparison.
+_SPACE = rf" (?=/? ?[\w-]+(?: [\w-]+ ?=[^<>\n]{{0,{_LONGEST}}}| ?/? ?)>)"
 _COMMENT = re.compile(r"<!.*?(?:-->|$)")
 _LAST_CLOSING = re.compile(r"</([\w-]{0,40})>?\s*$")
 
@@ -40,12 +42,14 @@ class TagSet:
         known = sorted({name.lower() for name in names})
         name = rf"({'|'.join(map(re.escape, known))})(?![\w-])"
         # The closing bracket is optional: models forget it.
-        self._tag = re.compile(rf"<(/ ?)?{name}(?:([^<>\n]{{0,{_LONGEST}}})>|/?)", re.IGNORECASE)
-        self._unended = re.compile(rf"</? ?{name}[^<>\n]{{0,{_LONGEST}}}", re.IGNORECASE)
+        self._tag = re.compile(
+            rf"<(?:{_SPACE})?(/ ?)?{name}(?:([^<>\n]{{0,{_LONGEST}}})>|/?)", re.IGNORECASE
+        )
+        self._unended = re.compile(rf"< ?/? ?{name}[^<>\n]{{0,{_LONGEST}}}", re.IGNORECASE)
         self._starts = {
             f"{opener}{name}"[:length]
             for name in known
-            for opener in ("<", "</", "</ ")
+            for opener in ("<", "</", "</ ", "< ", "< /", "< / ")
             for length in range(1, len(opener + name) + 1)
         }
 
@@ -59,8 +63,10 @@ class TagSet:
         """Drop a tag that the text ends in the middle of."""
         before, bracket, rest = text.rpartition("<")
         tail = bracket + rest
+        if finished and tail[:2] in ("<", "< "):
+            return text
         if tail.lower() in self._starts:
-            return text if finished and tail == "<" else before
+            return before
         # In a finished reply, words after a tag with no bracket are text; attributes are not.
         if self._unended.fullmatch(tail) and (not finished or "=" in tail):
             return before

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from characters.core.output.tags import TagSet
 
-_STRAY = re.compile(r"</message>\s*</think>\s*\Z")
+_STRAY = re.compile(r"< ?/ ?message ?>\s*< ?/ ?think ?>\s*\Z")
 
 
 class Parted(NamedTuple):

@@ -16,7 +16,7 @@ from characters.signals import reviewed
 from rpstudio.accounts.models import User
 from sessions.editing import erase
 from sessions.ledger.notices import tell
-from sessions.models import Mute, Session, Turn
+from sessions.models import Entry, Mute, Session, Turn
 from sessions.moderation.models import AuditRecord, Report
 from sessions.speaking import waking
 from sessions.stage import Stage
@@ -113,18 +113,29 @@ def _require_rank(moderator: User, user: User) -> None:
 
 @transaction.atomic
 def remove_message(moderator: User, session: Session, seq: int) -> None:
-    """From every branch that holds it. A copy keeps its place and its time, and its chat's seed."""
-    written_at = session.entries.filter(seq=seq).values("created_at")
-    holders = Session.objects.filter(
-        seed=session.seed, entries__seq=seq, entries__created_at__in=written_at
-    )
-    for stage in _each(holders):
+    """From every branch and every variant that holds its text."""
+    reported = session.entries.filter(seq=seq).first()
+    copies = _copies_of(reported) if reported else Entry.objects.none()
+    for stage in _each(Session.objects.filter(pk__in=copies.values("session"))):
         with stage.changing():
-            for message in stage.session.entries.filter(seq=seq, erased=False):
-                erase(stage, message)
+            held = copies.filter(session=stage.session)
+            if messages := list(held.filter(erased=False).order_by("seq")):
+                for message in messages:
+                    erase(stage, message)
                 tell(stage, "moderated")
-                record(moderator, Action.REMOVED, message, stage.session)
-    uphold(moderator, Report.objects.filter(session__in=holders, seq=seq))
+                record(moderator, Action.REMOVED, messages[0], stage.session)
+        uphold(moderator, Report.objects.filter(session=stage.session, seq__in=held.values("seq")))
+
+
+def _copies_of(message: Entry) -> QuerySet[Entry]:
+    """A branch keeps its chat's seed, and each message's place and time.
+
+    A variant that continues a message repeats its text, and keeps its slot and its random value.
+    """
+    copied = Q(seq=message.seq, created_at=message.created_at)
+    slot = message.slot or message.seq
+    continued = Q(Q(slot=slot) | Q(seq=slot), kind=Entry.Kind.MESSAGE, random=message.random)
+    return Entry.objects.filter(copied | continued, session__seed=message.session.seed)
 
 
 @transaction.atomic

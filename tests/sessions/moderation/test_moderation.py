@@ -15,7 +15,7 @@ from rpstudio.accounts.models import User
 from sessions import editing, posting
 from sessions.access import visit
 from sessions.branching import branch_from
-from sessions.models import Mute
+from sessions.models import Entry, Mute
 from sessions.moderation import measures, reporting
 from sessions.moderation.models import AuditRecord, Report
 from sessions.stage import Stage
@@ -202,6 +202,22 @@ def test_a_removed_message_goes_from_every_branch_that_holds_it(warden, room, mi
     left = [[m.text for m in chat.entries.messages().order_by("seq")] for chat in (late, twig)]
     assert left == [["good evening"]] * 2
     assert early.entries.get(seq=rude.seq).text == "another evening"
+    assert audited() == [("warden", "removed")] * 2
+
+
+@pytest.mark.parametrize("reported", ["Rude.", "Rude.\n\nMore."])
+def test_a_removed_message_goes_from_the_variants_that_continue_it(warden, talk, model, reported):
+    model.say("Polite.", "Rude.", "More.")
+    chat = talk()
+    chat.say("Hello")
+    chat.regenerate()
+    chat.do("post", "/continue")
+    branch = chat.call("post", f"/messages/{chat.messages[-1]['id']}/branch")["id"]
+
+    measures.remove_message(warden, chat.session, chat.session.entries.get(text=reported).seq)
+    left = Entry.objects.filter(kind="message", erased=False).order_by("pk")
+    assert [each.text for each in left.filter(session=chat.id)] == ["Hello", "Polite."]
+    assert [each.text for each in left.filter(session=branch)] == ["Hello"]
     assert audited() == [("warden", "removed")] * 2
 
 

@@ -1,14 +1,19 @@
-"""Memory that the model writes when it chooses, with a tool."""
+"""Whether there is any memory, and the tool with which the model writes it when it chooses."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from characters.core.status import Variable, describe_variables
+from characters.core.status import MEMORY_KEYS, Variable, describe_variables
 from characters.core.status.reviews import review_lines
 from sessions.models import Entry, Member, Seat
 from sessions.stage import Stage
 from sessions.status import queue
 from sessions.status.board import Board
+
+
+def has_memories(board: Board, person: Member) -> bool:
+    kept = (variable for variable in board.variables if variable.key in MEMORY_KEYS)
+    return any(board.value(variable, person.user_id) for variable in kept)
 
 
 def remember_tool(variables: Iterable[Variable]) -> dict[str, Any] | None:

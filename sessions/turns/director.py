@@ -11,6 +11,7 @@ from sessions.context.composing import variables_for
 from sessions.context.transcript import Line, transcript
 from sessions.ledger.reading import DIRECTOR
 from sessions.ledger.writing import append, commit, new_message, plan, storable
+from sessions.memory.remembering import has_memories
 from sessions.models import Entry, Trace, Turn
 from sessions.posting import MESSAGE_LIMIT
 from sessions.speaking import core, waking
@@ -18,6 +19,7 @@ from sessions.speaking.core import direction
 from sessions.speaking.core.direction import Cue
 from sessions.speaking.core.judging import as_script
 from sessions.stage import Stage
+from sessions.status.board import Board
 from sessions.turns.leases import Lease, holding, load_stage
 from sessions.turns.play import EndTurn
 from sessions.turns.queue import close
@@ -120,7 +122,11 @@ class Direction:
 
     def _briefing(self) -> str:
         stage, group = self.stage, self.group
-        variables = variables_for(stage, stage.host, group.name)
+        # It costs queries for each character, so it is looked up only for a prompt that asks.
+        remembers = "haslongtermmemory" in group.director_prompt.lower() and any(
+            has_memories(Board(stage, seat), stage.host) for seat in stage.cast
+        )
+        variables = variables_for(stage, stage.host, group.name, has_long_term_memory=remembers)
         own, _ = render_prompt(
             group.director_prompt,
             Place.DIRECTOR_PROMPT,

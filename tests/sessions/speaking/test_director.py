@@ -41,6 +41,16 @@ def test_it_may_pick_nobody(directed, model):
     assert set(reasons(chat).values()) == {"not-picked"}
 
 
+def test_it_knows_whether_a_character_remembers_anything(directed, model):
+    asks = "{{if HasLongTermMemory}}Old friends{{else}}Strangers{{end}}"
+    chat = directed(director_prompt=asks, scene={"memory": {"update": "reply"}})
+    model.always({"speakers": ["Bo"]}, purpose="director")
+    model.say("<message>Mm.</message><status>memory: bees</status>", purpose="reply")
+    chat.say("I keep bees")
+    chat.say("Well?")
+    assert ["Old friends" in asked.text for asked in model.asked("director")] == [False, True]
+
+
 def test_it_reads_its_own_prompt_and_channel(directed, ming, model):
     rule = {"search": "aside", "sourceType": "user"}
     rules = [rule | {"replace": "for {{ReaderName}}", "targetChannels": ["system"]}]

@@ -127,7 +127,7 @@ def rewind_to(chat: Visit, entry_id: int) -> None:
     with chat.changing():
         entry = chat.message(entry_id)
         cancel_since(chat, entry.seq)
-        rewinding.take_back_after(chat, rewinding.end_of(chat, entry))
+        rewinding.take_back_after(chat, rewinding.end_of(chat, entry), commands_too=True)
         chat.session.failure = None
         tell_room(chat, "rewound", chat.member.name)
 

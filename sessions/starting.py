@@ -5,7 +5,7 @@ from django.db import transaction
 from characters.core.scenes import Layer
 from characters.models import ChatGroup, Persona
 from chatsettings.core.prompts import Place, render_prompt
-from chatsettings.core.state import State
+from chatsettings.core.state import Effect, State
 from rpstudio.accounts.models import User
 from rpstudio.accounts.rates import throttle
 from sessions.access import Visit
@@ -53,16 +53,22 @@ def _greet(chat: Visit, seat: Seat | None, name: str, sources: list[str]) -> Non
     if seat:
         signature = {"source": Entry.Source.CHARACTER, "sender": name}
     variables = variables_for(chat, chat.member, name)
+    # Written down, so that a creator who later changes a default moves nothing in this chat.
+    defaults = chat.book.values(State())
+    opening = Effect(changes=defaults, defaults=defaults)
+    start = State().after(opening)
     greetings = []
     for source in filter(str.strip, sources):
         text, effect = render_prompt(
-            source, Place.GREETING, variables, chat.book, State(), seed=chat.seed
+            source, Place.GREETING, variables, chat.book, start, seed=chat.seed
         )
         message = new_message(chat.user, text=storable(text), seat=seat, **signature)
         message.data["greeting"] = True
-        greetings.append((effect, plan(chat, [message], State().after(effect))))
+        greetings.append((effect, plan(chat, [message], start.after(effect))))
 
     with chat.changing():
+        if opening:
+            append(chat, Entry(kind=Entry.Kind.EDIT), opening)
         slot = next_seq(chat)
         for index, (effect, planned) in enumerate(greetings):
             if index:

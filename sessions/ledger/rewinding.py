@@ -15,6 +15,8 @@ from sessions.stage import Stage
 
 #: What a turn stores while it is still running, so that other messages can come between.
 _STEPS = (Entry.Kind.THOUGHT, Entry.Kind.TOOL_CALL, Entry.Kind.TOOL_RESULT, Entry.Kind.NARRATIVE)
+#: A person's messages that a rule deleted. Like edits by hand, they are no part of any reply.
+_COMMANDS = Q(data__has_key="command")
 #: Rows read at a time, where the first nearly always settles the question.
 _LOOK_AHEAD = 10
 
@@ -29,18 +31,19 @@ def take_back(stage: Stage, which: Q, *, for_good: bool = False) -> None:
         _rewound(stage, first)
 
 
-def take_back_after(stage: Stage, entry: Entry) -> None:
+def take_back_after(stage: Stage, entry: Entry, *, commands_too: bool = False) -> None:
     """Everything that follows, and the earlier tool steps of the replies that follow."""
     later = stage.session.entries.filter(active=True, seq__gt=entry.seq).exclude(slot=None)
     steps = Q(kind__in=_STEPS, slot__in=later.exclude(slot=entry.slot or 0).values("slot"))
     take_back(stage, steps, for_good=True)
-    take_back(stage, Q(seq__gt=entry.seq), for_good=True)
+    following = Q(seq__gt=entry.seq)
+    take_back(stage, following if commands_too else following & ~_COMMANDS, for_good=True)
 
 
 def set_aside(stage: Stage, newest: Entry) -> None:
     """Take back the variant that the newest message belongs to, so that another can show."""
     variant = Q(slot=newest.slot, variant=newest.variant)
-    take_back(stage, Q(seq__gt=newest.seq) & ~variant, for_good=True)
+    take_back(stage, Q(seq__gt=newest.seq) & ~variant & ~_COMMANDS, for_good=True)
     take_back(stage, variant)
 
 

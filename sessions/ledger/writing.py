@@ -89,6 +89,8 @@ def keep_outcome(message: Entry, result: Written) -> None:
         message.data["stalled"] = result.stalled
     if result.delete:
         message.erased, message.text = True, ""
+        if message.author_id:
+            message.data["command"] = True
 
 
 def append(stage: Stage, entry: Entry, effect: Effect | None = None) -> Entry:

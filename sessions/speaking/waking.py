@@ -228,6 +228,15 @@ def wake_nobody(stage: Stage) -> None:
         decide(stage, seat, core.Withheld)
 
 
+def drop_answered(stage: Stage, spoken: Turn) -> None:
+    """A call that came before a turn's last tool step joined that turn, and has had its answer."""
+    steps = stage.session.entries.filter(
+        kind=Entry.Kind.TOOL_RESULT, slot=spoken.slot, variant=spoken.variant
+    )
+    own = (turn for turn in _waiting(stage) if turn.seat_id == spoken.seat_id)
+    cancel(stage, (turn for turn in own if steps.filter(seq__gt=turn.variant).exists()))
+
+
 def characters_hear(stage: Stage, speaker: Seat, messages: list[Entry], *, answer: bool) -> None:
     """Without `answer`, a rule or a person has stopped the round."""
     mode = stage.session.speaker_mode

@@ -9,7 +9,7 @@ from sessions.ledger.writing import amend, note_if_newest
 from sessions.models import Entry, Turn
 from sessions.speaking import core, waking
 from sessions.stage import Stage
-from sessions.turns.queue import close
+from sessions.turns.queue import abandon, close
 
 
 def reveal_due(session_id: UUID) -> None:
@@ -32,6 +32,12 @@ def _revealing(stage: Stage) -> list[Turn]:
 def advance(stage: Stage, turn: Turn, *, everything: bool = False) -> None:
     written = stage.session.entries.filter(slot=turn.slot, variant=turn.variant, active=True)
     entries = list(written.filter(kind__in=Entry.SHOWN_KINDS, erased=False).order_by("seq"))
+    if not entries and turn.replaces is not None:
+        # A rule deleted the whole variant, which leaves no message to page back from.
+        abandon(stage, turn, Turn.State.CANCELLED)
+        turn.options.pop("later", None)
+        tell_rules(stage, turn, "silent")
+        return
     for entry in entries:
         if entry.reveal_at and entry.reveal_at > stage.now and not everything:
             turn.state, turn.due_at, turn.lease_token = Turn.State.REVEALING, entry.reveal_at, None
@@ -43,6 +49,8 @@ def advance(stage: Stage, turn: Turn, *, everything: bool = False) -> None:
             note_if_newest(stage, entry)
     close(stage, turn, Turn.State.DONE)
     turn_spoken.send(Turn, stage=stage, turn=turn, entries=entries)
+    if entries:
+        waking.drop_answered(stage, turn)
     tell_rules(stage, turn, "spoke" if entries else "silent")
     if speaker := stage.seat_for(turn.seat_id):
         messages = [entry for entry in entries if entry.kind == Entry.Kind.MESSAGE]

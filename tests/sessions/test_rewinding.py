@@ -132,6 +132,38 @@ def test_a_manual_edit_outlasts_a_regeneration(chat, model):
     assert chat.state == {"coins": 20, "door": "ajar"}
 
 
+class TestWhatARuleDeletes:
+    @pytest.fixture
+    def chat(self, talk, ming, model):
+        deleting = {"search": r"^/door (\w+)", "replace": "{{set door=Match1}}{{command delete}}"}
+        rules = [deleting | {"sourceType": source} for source in ("user", "character")]
+        chat = talk(settings=[make_setting(ming, fields=FIELDS, rules=[*rules, *RULES])])
+        model.say("Sold. [spend 3]")
+        chat.say("One apple")
+        return chat
+
+    def test_a_command_outlasts_the_reply_before_it_but_not_a_rewind(self, chat):
+        chat.say("/door ajar")
+        chat.regenerate()
+        assert chat.state == {"coins": 20, "door": "ajar"}
+        chat.say("/door shut")
+        chat.do("put", "/variant", {"index": 0})
+        assert chat.state == {"coins": 17, "door": "shut"}
+        chat.do("delete", newest(chat))
+        chat.regenerate()
+        assert chat.state == {"coins": 20, "door": "shut"}
+        chat.do("post", f"/messages/{chat.messages[0]['id']}/rewind")
+        assert chat.state == {"coins": 20, "door": None}
+
+    def test_a_deleted_variant_gives_way_to_the_one_before(self, chat, model):
+        model.say("No sale.", "/door shut")
+        chat.regenerate()
+        chat.regenerate()
+        assert (chat.texts[-1], chat.variants) == ("No sale.", {"index": 1, "count": 2})
+        chat.do("put", "/variant", {"index": 0})
+        assert chat.state == {"coins": 17, "door": None}
+
+
 def test_a_change_made_while_the_model_writes_stays_pending(chat, model):
     chat.call("patch", "/state", {"values": {"coins": 10}})
     gate = model.hold()
@@ -274,6 +306,15 @@ def test_a_changed_setting_keeps_old_values_and_gives_new_fields_their_defaults(
     setting.document["stateFieldDefinitions"] = [lamp, *FIELDS]
     setting.save()
     assert chat.state == {"lamp": True, "coins": 16, "door": None}
+
+
+def test_a_changed_default_is_for_new_chats_alone(talk, chat, setting):
+    chat.say("Hello")
+    setting.document["stateFieldDefinitions"] = [f | {"defaultValue": 5} for f in FIELDS]
+    setting.save()
+    chat.do("post", f"/messages/{chat.messages[0]['id']}/rewind")
+    assert chat.state == {"coins": 20, "door": None}
+    assert talk(settings=[setting]).state["coins"] == 5
 
 
 class TestEditingWhatRulesChange:

@@ -128,6 +128,27 @@ def test_what_arrives_mid_turn_joins_at_the_next_step(talk, ming, stranger, mode
     assert speakers(chat) == ["Ada"]
 
 
+@pytest.mark.parametrize(("calls_again", "replies"), [(False, 1), (True, 2)])
+def test_a_call_that_joined_at_a_step_gets_no_second_answer(
+    talk, ming, stranger, model, calls_again, replies
+):
+    step, last = Gate(), Gate()
+    chat = talk(troupe(ming, "Ada", scene={"memory": {"update": "tool"}}))
+    admit(ming, chat.id, stranger)
+    model.say(Reply([step], tools=[Tool("remember", {"memory": "bees"})]), Reply([last, "Noted."]))
+    chat.send("@Ada I keep bees")
+    step.wait()
+    chat.as_user(stranger).send("@Ada I keep goats")
+    step.release()
+    last.wait()
+    if calls_again:
+        chat.as_user(stranger).send("@Ada and hens")
+    last.release()
+    chat.wait()
+    assert "I keep goats" in model.asked("reply")[1].text
+    assert speakers(chat) == ["Ada"] * replies
+
+
 @pytest.mark.parametrize("mode", ["free", "manual"])
 @pytest.mark.parametrize(
     ("more", "replies"),

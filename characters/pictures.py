@@ -7,7 +7,7 @@ from uuid import uuid4
 from django.core.files.base import ContentFile, File
 from django.core.files.storage import default_storage
 from django.http import HttpResponse
-from PIL import Image, ImageOps
+from PIL import Image, ImageOps, ImageSequence
 
 from rpstudio.problems import Problem, Refused
 from rpstudio.problems import gettext_noop as _
@@ -56,8 +56,19 @@ def _moving(file: "File[bytes]", image: Image.Image) -> "ContentFile[bytes]":
         blanks = {"megabytes": MOVING_MEGABYTES, "side": 2 * SIDE}
         raise Refused(Problem("picture.too-large", wording, blanks))
     image.load()
+    if image.getexif() or image.info.keys() & {"xmp", "comment", "chara", "ccv3"}:
+        return _frames_alone(image)
     file.seek(0)
     return ContentFile(file.read(), f"{uuid4().hex}.{str(image.format).lower()}")
+
+
+def _frames_alone(image: Image.Image) -> "ContentFile[bytes]":
+    if image.width * image.height * getattr(image, "n_frames", 1) > MOST_MEGAPIXELS * 1_000_000:
+        raise _too_large()
+    first, *rest = frames = [frame.convert("RGBA") for frame in ImageSequence.Iterator(image)]
+    timing = {"duration": [frame.info.get("duration", 100) for frame in frames], "loop": 0}
+    first.save(encoded := BytesIO(), "WEBP", save_all=True, append_images=rest, **timing)
+    return ContentFile(encoded.getvalue(), f"{uuid4().hex}.webp")
 
 
 def _too_large() -> Refused:

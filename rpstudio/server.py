@@ -1,6 +1,8 @@
 """The three things that a site runs: the web server with its dispatcher, a worker, and Beat."""
 
 import asyncio
+import gc
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 from threading import Thread
@@ -89,6 +91,10 @@ def run_web(host: str, port: int, on_ready: Callable[[int], None], **options: An
 
     def ready() -> None:
         twisted_loop.call_soon(server.dispatcher.start)
+        # What is loaded by now stays for good, so collections need not look through it.
+        gc.freeze()
+        # A reply gives up the interpreter at every query, and waits this long behind busy threads.
+        sys.setswitchinterval(0.001)
         on_ready(server.listening_addresses[0][1])
 
     server = WebServer(host, port, ready_callable=ready, **options)

@@ -247,7 +247,7 @@ SERVESTATIC_USE_MANIFEST = False
 SERVESTATIC_MAX_AGE = 0 if DEBUG else 365 * 24 * 3600
 MEDIA_ROOT = DATA_DIR / "uploads"
 # An editor posts a whole lorebook as one field.
-DATA_UPLOAD_MAX_MEMORY_SIZE = 32 * 1024 * 1024
+DATA_UPLOAD_MAX_MEMORY_SIZE = 128 * 1024 * 1024
 
 CONTENT_SECURITY_POLICY = {
     # The admin theme and the API page run inline script. Neither shows chat text as HTML.

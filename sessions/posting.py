@@ -85,7 +85,7 @@ def _already_sent(chat: Visit, client_id: str) -> Entry | None:
         return None
     # The exclusion repeats the constraint's condition, without which SQLite ignores its index.
     sent = chat.session.entries.filter(author=chat.user, client_id=client_id).exclude(client_id="")
-    return next(iter(sent), None)
+    return sent.get() if sent.exists() else None
 
 
 def _require_company(chat: Visit) -> None:

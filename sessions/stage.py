@@ -6,11 +6,12 @@ from contextlib import contextmanager
 from datetime import datetime
 from functools import cached_property
 from itertools import chain
-from typing import Any, Self
+from operator import attrgetter
+from typing import Any, Self, TypeVar
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import F, Q, QuerySet
+from django.db.models import F, Model, Q, QuerySet
 from django.utils import timezone
 
 from characters.core.scenes import Layer, Scene, merge
@@ -27,6 +28,11 @@ from rpstudio.studio.models import Creation, Visibility
 from sessions import events
 from sessions.models import Member, Mute, PersonalMount, Seat, Session, Turn
 from sessions.speaking.core.mentions import fold
+
+M = TypeVar("M", bound=Model)
+
+#: What a turn needs of a setting besides its compiled rules, in the order of the model's fields.
+_HEADING = ("id", "owner_id", "name", "visibility", "allow_reuse", "revision")
 
 
 class Stage:
@@ -81,7 +87,7 @@ class Stage:
 
     @cached_property
     def members(self) -> list[Member]:
-        members = list(self.session.members.select_related("user", "identity"))
+        members = _sorted(self.session.members.select_related("user", "identity"), "pk")
         seated = [] if self.is_private else [seat for seat in self.seats if not seat.has_left]
         readers = (*members, *seated, SYSTEM_READER, SPEECH_READER, MEMORY_READER)
         names = Counter(fold(str(reader)) for reader in readers)
@@ -106,7 +112,7 @@ class Stage:
     @cached_property
     def seats(self) -> list[Seat]:
         """Everyone who has ever sat here, since old messages still show their faces."""
-        return list(self.session.seats.select_related("persona__preset"))
+        return _sorted(self.session.seats.select_related("persona__preset"), "pk")
 
     @property
     def cast(self) -> list[Seat]:
@@ -216,7 +222,7 @@ class Stage:
     @cached_property
     def turns(self) -> list[Turn]:
         """The unfinished turns. Whoever queues or ends one keeps this list true."""
-        return list(self.session.turns.unfinished().order_by("due_at", "pk"))
+        return _sorted(self.session.turns.unfinished(), "due_at", "pk")
 
     @property
     def is_busy(self) -> bool:
@@ -236,4 +242,10 @@ class Stage:
 
 
 def _settings_of(mounts: QuerySet[Any]) -> list[ChatSetting]:
-    return [mount.setting for mount in mounts.select_related("setting").defer("setting__document")]
+    rows = mounts.order_by().values_list("position", "pk", *(f"setting__{n}" for n in _HEADING))
+    return [ChatSetting.from_db(mounts.db, _HEADING, row[2:]) for row in sorted(rows)]
+
+
+def _sorted(rows: QuerySet[M], *fields: str) -> list[M]:
+    """For so few rows, quicker than the ORM is at writing an ORDER BY."""
+    return sorted(rows.order_by(), key=attrgetter(*fields))

@@ -69,6 +69,7 @@ class Persona(Playable):
         former = self.preset_id
         self.preset = self._preset_for(content)
         super().adopt(content)
+        self.groups.update(is_approved=False)
         _drop_if_unused(former)
         self._adopt_pictures(content["pictures"])
         self._adopt_memory_blocks(content["memory_blocks"])

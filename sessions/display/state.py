@@ -29,7 +29,9 @@ def _changes(chat: Visit) -> Iterator[dict[str, Any]]:
     entries = list(story[: LOOK_BACK + 1])
     earlier_states: list[dict[str, Any]] = [*(entry.state_after for entry in entries[1:]), {}]
     for entry, earlier in zip(entries[:LOOK_BACK], earlier_states, strict=False):
-        if not (changed := fields.keys() & entry.effect.get("changes", {})):
+        changed = fields.keys() & entry.effect.get("changes", {})
+        # An edit by nobody records the defaults that the chat began with.
+        if not changed or (entry.kind == Entry.Kind.EDIT and not entry.sender):
             continue
         before = chat.book.values(State.from_json(earlier))
         after = chat.book.values(State.from_json(entry.state_after))

@@ -3,10 +3,11 @@
 from datetime import timedelta
 
 from characters.core import status
-from characters.core.status import MEMORY_KEYS, Value, Variable, Written
+from characters.core.status import Value, Variable, Written
 from characters.core.status.reviews import rounded
 from chatsettings.core.failures import for_trace
 from rpstudio.problems import Problem, gettext_noop
+from sessions.memory.remembering import has_memories
 from sessions.status import queue
 from sessions.status.board import Board
 from sessions.status.models import Review
@@ -26,11 +27,7 @@ class StatusPlugin(Plugin):
 
     def before_prepare(self, play: Play) -> None:
         self.shown = board = Board(play.stage, play.seat, play.protocol.variables)
-        play.prompt.facts["has_long_term_memory"] = any(
-            board.value(variable, play.person.user_id)
-            for variable in board.variables
-            if variable.key in MEMORY_KEYS
-        )
+        play.prompt.facts["has_long_term_memory"] = has_memories(board, play.person)
 
     def before_generate(self, play: Play) -> None:
         board = self.shown

@@ -7,6 +7,8 @@ from os.path import commonprefix
 from random import Random
 from statistics import median
 
+import psutil
+
 from tests.benchmarks.peer import work
 
 #: Notes when the awaited word is first in the newest message, and when that frame is painted.
@@ -115,8 +117,10 @@ class Driver:
         return painted.json_value()
 
     def _rest(self, pause=1.0):
-        """Until the product is idle and has stopped calling the model."""
+        """Until the page is idle, and so is its server."""
         self.page.wait_for_function(self.product.is_idle, polling=50)
-        calls = None
-        while calls != (calls := len(self.model.requests)):
-            self.page.wait_for_timeout(1000 * pause)
+        server = psutil.Process(self.product.process.pid)
+        server.cpu_percent()
+        self.page.wait_for_timeout(1000 * pause)
+        while server.cpu_percent() > 30:
+            self.page.wait_for_timeout(100 + 1000 * pause)

@@ -25,6 +25,7 @@ class Studio:
 
     def __enter__(self):
         self.site.start("serve")
+        self.process = self.site.processes["serve"]
         try:
             self.site.wait_until_ready()
             self._bring_character()

@@ -10,6 +10,7 @@ from django.utils import timezone
 from PIL import Image
 
 from characters.models import Persona, Upload
+from characters.pictures import clean_picture
 from characters.tasks import drop_old_uploads
 from tests.chatting import make_persona
 from tests.studio.editing import Editor, signed_in, url_of
@@ -43,6 +44,14 @@ def test_a_photo_is_turned_upright_scaled_and_stripped(ming):
     exif.update({0x0112: 6, 0x010F: "A camera"})
     stored = opened(upload(ming, picture(size=(3000, 1500), kind="JPEG", exif=exif))["name"])
     assert (stored.format, stored.size, dict(stored.getexif())) == ("WEBP", (512, 1024), {})
+
+
+def test_a_moving_picture_loses_its_metadata_too():
+    second = Image.new("RGB", (40, 20), "blue")
+    moving = picture(kind="GIF", save_all=True, append_images=[second], comment=b"12 Mill Lane")
+    cleaned = clean_picture(SimpleUploadedFile("home.gif", moving))
+    assert b"Mill Lane" not in cleaned.read()
+    assert Image.open(cleaned).n_frames == 2
 
 
 def test_a_moving_sticker_still_moves(ming):

@@ -16,7 +16,7 @@ from sessions.socket import ChatSocket  # noqa: E402
 
 # Our own files need none of Django's middleware. It still serves those of libraries.
 files_then_pages = ServeStaticASGI(
-    pages,  # type: ignore[arg-type]
+    pages,
     root=settings.STATICFILES_DIRS[0],
     prefix=settings.STATIC_URL,
     max_age=settings.SERVESTATIC_MAX_AGE,

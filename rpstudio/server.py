@@ -35,6 +35,7 @@ class WebServer(Server):
         self.dispatcher = Dispatcher()
         self._ports: list[Any] = []
         self._is_stopping = False
+        self.failure: OSError | None = None
 
     def listen_success(self, port: Any) -> None:
         super().listen_success(port)
@@ -46,7 +47,6 @@ class WebServer(Server):
         self.stop()
 
     def run(self) -> None:
-        self.failure: OSError | None = None
         super().run()
         if self.failure:
             raise self.failure
@@ -103,7 +103,7 @@ def run_web(host: str, port: int, on_ready: Callable[[int], None], **options: An
 
 def start_worker() -> None:
     """A Celery worker on threads of this process. Jobs keep their state in the database."""
-    worker = app.WorkController(  # type: ignore[attr-defined]
+    worker = app.WorkController(
         pool_cls="threads",
         concurrency=WORKER_THREADS,
         # The memory transport hands over no more tasks for two seconds once a limit is reached.
@@ -117,4 +117,5 @@ def start_worker() -> None:
 
 
 def start_beat() -> None:
-    EmbeddedService(app, thread=True, scheduler_cls=app.conf.beat_scheduler).start()
+    beat: Any = EmbeddedService(app, thread=True, scheduler_cls=app.conf.beat_scheduler)
+    beat.start()

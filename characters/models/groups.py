@@ -1,6 +1,7 @@
 from django.db import models
 from django.db.models import Exists, OuterRef, Q
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
 
 from characters.models.attachments import attach_in_order
 from characters.models.personas import Persona, Preset
@@ -32,8 +33,8 @@ class ChatGroup(Playable):
     director_edits_state = models.BooleanField(_("the director may change state"), default=False)
 
     class Meta(Playable.Meta):
-        verbose_name = _("group")
-        verbose_name_plural = _("groups")
+        verbose_name = pgettext_lazy("of characters", "group")
+        verbose_name_plural = pgettext_lazy("of characters", "groups")
 
     @classmethod
     def mature_ones(cls) -> Q:

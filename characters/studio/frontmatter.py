@@ -141,7 +141,7 @@ def status_values(rows: Iterable[dict[str, Any]]) -> list[dict[str, Any]]:
             if number is not None and f"{number:g}" == row[name]:
                 value[name] = number
         decay = {"to": value.pop("decayTo"), "halfLife": value.pop("halfLife")}
-        kept = value["decay"] if isinstance(value.get("decay"), dict) else {}
+        kept: Any = value["decay"] if isinstance(value.get("decay"), dict) else {}
         value["decay"] = kept | decay if decay != dict.fromkeys(decay) else None
         values.append(value)
     return values

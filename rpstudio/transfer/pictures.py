@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from uuid import UUID
 
 from django.contrib.auth.decorators import login_required
-from django.http import FileResponse, Http404
+from django.http import Http404, HttpResponse
 
 from characters import pages
 from characters.models import Picture
@@ -22,7 +22,7 @@ def called(name: str, pictures: Iterable[Picture]) -> Picture | None:
 
 
 @login_required
-def picture(request: UserRequest, persona_id: UUID, name: str) -> FileResponse:
+def picture(request: UserRequest, persona_id: UUID, name: str) -> HttpResponse:
     if not (found := called(name, Picture.objects.filter(persona=persona_id))):
         raise Http404
     response = pages.picture(request, persona_id, str(found.image.name).rpartition("/")[2])

@@ -7,23 +7,30 @@ from django.contrib import admin, messages
 from django.core.paginator import Paginator
 from django.db.models import Count, QuerySet
 from django.db.models.functions import Length
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
-from django.urls import URLPattern
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import URLPattern, path
+from django.utils.http import content_disposition_header
+from django.utils.text import capfirst
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
-from characters.knowledge import writing
+from characters.knowledge import versions, writing
 from characters.knowledge.library import Library
 from characters.knowledge.models import KnowledgeBase, KnowledgeEntry
 from characters.knowledge.search import search
+from characters.knowledge.source import BaseForm
+from characters.studio import source
 from rpstudio.accounts.rates import throttle
 from rpstudio.accounts.storage import require_room
 from rpstudio.fulltext.core.excerpts import marked
 from rpstudio.fulltext.core.terms import query_terms
 from rpstudio.problems import Refused
+from rpstudio.studio.comparing import compare
 from rpstudio.studio.forms import EditorForm, invalid
+from rpstudio.studio.history import HistoryPages
+from rpstudio.studio.links import Link
 from rpstudio.studio.owned import OwnedAdmin, creator
 from rpstudio.studio.sites import studio
 
@@ -31,10 +38,14 @@ BASE_PAGE = "studio:knowledge_knowledgebase_change"
 
 
 @admin.register(KnowledgeBase, site=studio)
-class BaseEditor(OwnedAdmin):
+class BaseEditor(HistoryPages):
     icon, position = "library_books", 40
     blurb = _("Notes and documents that your characters look things up in.")
-    fields = ["name"]
+    form = BaseForm
+    fieldsets = [
+        (_("Entries"), {"fields": ["name"]}),
+        (_("Source"), {"fields": ["json", "json_is_newer", "edited"]}),
+    ]
     list_display = ["name", "entry_count", "updated_at"]
     search_fields = ["name"]
     ordering = ["-updated_at"]
@@ -48,7 +59,16 @@ class BaseEditor(OwnedAdmin):
         return base.entry_count
 
     def get_urls(self) -> list[URLPattern]:
-        return [self.route("upload/", require_POST(self.upload), "upload"), *super().get_urls()]
+        convert = require_POST(self.convert)
+        return [
+            path("add/convert/", self.admin_site.admin_view(convert)),
+            self.route("change/convert/", convert, "convert"),
+            self.route("upload/", require_POST(self.upload), "upload"),
+            self.route("export/", self.export, "export"),
+            self.action("duplicate/", self.duplicate, "duplicate"),
+            self.action("history/clear/", self.clear_history, "clear_history"),
+            *super().get_urls(),
+        ]
 
     def render_change_form(self, request: HttpRequest, context: Any, **kwargs: Any) -> Any:
         if base := kwargs.get("obj"):
@@ -63,10 +83,74 @@ class BaseEditor(OwnedAdmin):
                         "persona"
                     )
                 ],
+                "is_creation": True,
+                "tools": [Link(_("History"), self.url("history", base.pk), "history")],
+                "exports": [Link(_("Export as JSON"), self.url("export", base.pk))],
                 "query": query,
                 "found": [(passage, marked(passage.text, query_terms(query))) for passage in found],
             }
         return super().render_change_form(request, context, **kwargs)
+
+    def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
+        if not change:
+            obj.owner = request.user
+            obj.save()
+        entries, deleting = form.cleaned_data["edited"]
+        writing.save_entries(obj, entries, deleting=deleting, name=obj.name)
+        messages.success(request, _("Saved."))
+
+    def convert(self, request: HttpRequest, object_id: str | None = None) -> JsonResponse:
+        base = self.own_row(request, object_id) if object_id else None
+        return source.convert(request, self.get_form(request, base)(request.POST, instance=base))
+
+    def history_view(self, request: HttpRequest, object_id: str, extra_context: Any = None) -> Any:
+        response = super().history_view(request, object_id, extra_context)
+        response.template_name = "knowledge/history.html"
+        return response
+
+    def revision_view(self, request: HttpRequest, object_id: str, number: int) -> HttpResponse:
+        base = self.own_row(request, object_id)
+        revision = get_object_or_404(base.history, pk=number)
+        new = versions.after(base, revision)
+        if with_now := request.GET.get("with") == "now":
+            old, ids = versions.Version(base.name, {}), new.entries
+        else:
+            old, ids = versions.before(base, revision), revision.content["entries"]
+        changes = [
+            (capfirst(gettext("name")), compare(old.name, new.name)),
+            (gettext("Entries"), compare(old.text_of(ids, base), new.text_of(ids, base))),
+        ]
+        context = {"title": _("History"), "original": base, "revision": revision}
+        context |= {"with_now": with_now, "changes": [each for each in changes if each[1]]}
+        return self.page(request, "studio/revision.html", context)
+
+    def restore(self, request: HttpRequest, object_id: str, number: int) -> HttpResponse:
+        base = self.own_row(request, object_id)
+        writing.restore(base, get_object_or_404(base.history, pk=number))
+        messages.success(request, _("That version is back."))
+        return redirect(BASE_PAGE, base.pk)
+
+    def clear_history(self, request: HttpRequest, object_id: str) -> HttpResponse:
+        base = self.own_row(request, object_id)
+        base.history.all().delete()
+        writing.save_entries(base, [])
+        return redirect(self.url("history", base.pk))
+
+    def duplicate(self, request: HttpRequest, object_id: str) -> HttpResponse:
+        base = self.own_row(request, object_id)
+        throttle(creator(request), "upload")
+        copy = writing.duplicate(base)
+        messages.success(request, _("This is your copy. Only you can see it."))
+        return redirect(BASE_PAGE, copy.pk)
+
+    def export(self, request: HttpRequest, object_id: str) -> HttpResponse:
+        base = self.own_row(request, object_id)
+        filename = f"{' '.join(base.name.split())}.json"
+        return JsonResponse(
+            {"name": base.name, "entries": list(base.entries.values("title", "text"))},
+            json_dumps_params={"ensure_ascii": False, "indent": 2},
+            headers={"Content-Disposition": content_disposition_header(True, filename)},
+        )
 
     def upload(self, request: HttpRequest, object_id: str) -> HttpResponse:
         """Apart from the form, whose transaction would be held while a PDF is read."""

@@ -20,6 +20,12 @@ class KnowledgeBase(Creation):
         verbose_name = _("knowledge base")
         verbose_name_plural = _("knowledge bases")
 
+    def save(self, **options: Any) -> None:
+        is_new = self._state.adding
+        super().save(**options)
+        if is_new:  # Its history starts with the empty base.
+            self.history.create(content={"name": self.name, "entries": {}}, size=0)
+
     @property
     def scope(self) -> str:
         """Short, since it is stored with every term. Results are filtered by the whole id."""

@@ -1,4 +1,4 @@
-"""The one way to change a base's entries, which keeps its index and its owner's storage true."""
+"""The one way to change a base's entries, which keeps its index, history and storage true."""
 
 from collections.abc import Sequence
 from pathlib import PurePath
@@ -7,31 +7,69 @@ from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 from django.db.models import F
 from django.utils import timezone
+from django.utils.text import Truncator
+from django.utils.translation import gettext as _
 
+from characters.knowledge import versions
 from characters.knowledge.core.cutting import passages, pieces
 from characters.knowledge.documents import text_of
 from characters.knowledge.models import MAX_ENTRY_CHARACTERS, KnowledgeBase, KnowledgeEntry, Passage
 from rpstudio.accounts.storage import charge_storage
+from rpstudio.problems import Refused
+from rpstudio.studio import revisions
+from rpstudio.studio.models import Revision
 
 
-def save_entries(base: KnowledgeBase, entries: Sequence[KnowledgeEntry]) -> None:
+def save_entries(
+    base: KnowledgeBase,
+    entries: Sequence[KnowledgeEntry],
+    *,
+    deleting: Sequence[int] = (),
+    name: str | None = None,
+) -> None:
     """All of them or none. They are cut up first, since on SQLite the lock is the whole site's."""
     cut = [passage for entry in entries for passage in _passages_of(base, entry)]
     with transaction.atomic():
         _touch(base)
+        old_name = base.name
+        if name and name != old_name:
+            base.name = name
+            base.save(update_fields=["name"])
+        replaced = versions.stored(base, [*deleting, *(entry.pk for entry in entries if entry.pk)])
+        base.entries.filter(pk__in=deleting).delete()
         for entry in entries:
             entry.base = base
             entry.save()
             if base.owner:
                 charge_storage(base.owner, entry, len(entry.text.encode()))
+            old = replaced.setdefault(str(entry.pk), None)
+            if old == {"title": entry.title, "text": entry.text}:
+                del replaced[str(entry.pk)]
         Passage.objects.filter(entry__in=entries).only("pk").delete()
         Passage.objects.bulk_create(cut, batch_size=200)
+        if replaced or base.name != old_name or not base.history.exists():
+            _keep(base, versions.Version(old_name, replaced), must_fit=bool(entries))
+
+
+def delete_entry(entry: KnowledgeEntry) -> None:
+    save_entries(entry.base, [], deleting=[entry.pk])
 
 
 @transaction.atomic
-def delete_entry(entry: KnowledgeEntry) -> None:
-    _touch(entry.base)
-    entry.delete()
+def restore(base: KnowledgeBase, revision: Revision) -> None:
+    _touch(base)
+    version = versions.after(base, revision)
+    kept = [KnowledgeEntry(pk=int(pk), **entry) for pk, entry in version.entries.items() if entry]
+    gone = [int(pk) for pk, entry in version.entries.items() if not entry]
+    save_entries(base, kept, deleting=gone, name=version.name)
+
+
+@transaction.atomic
+def duplicate(base: KnowledgeBase) -> KnowledgeBase:
+    name = _("%(name)s (copy)") % {"name": Truncator(base.name).chars(180)}
+    copy = KnowledgeBase.objects.create(owner=base.owner, name=name)
+    save_entries(copy, [KnowledgeEntry(**row) for row in base.entries.values("title", "text")])
+    return copy
 
 
 def add_document(base: KnowledgeBase, upload: UploadedFile) -> None:
@@ -53,7 +91,20 @@ def _passages_of(base: KnowledgeBase, entry: KnowledgeEntry) -> list[Passage]:
     return rows
 
 
+def _keep(base: KnowledgeBase, replaced: versions.Version, *, must_fit: bool) -> None:
+    revision = revisions._record(base, vars(replaced))
+    size = sum(len(entry["text"].encode()) for entry in replaced.entries.values() if entry)
+    try:
+        if base.owner and size:
+            charge_storage(base.owner, revision, size)
+    except Refused:
+        if must_fit:
+            raise
+        # An account that is over its quota can still delete. No older version can be found then.
+        base.history.all().delete()
+
+
 def _touch(base: KnowledgeBase) -> None:
     row = KnowledgeBase.objects.filter(pk=base.pk)
     row.update(revision=F("revision") + 1, updated_at=timezone.now())
-    base.refresh_from_db(fields=["revision", "updated_at"])
+    base.refresh_from_db(fields=["name", "revision", "updated_at"])

@@ -92,7 +92,7 @@ def _passages_of(base: KnowledgeBase, entry: KnowledgeEntry) -> list[Passage]:
 
 
 def _keep(base: KnowledgeBase, replaced: versions.Version, *, must_fit: bool) -> None:
-    revision = revisions._record(base, vars(replaced))
+    revision = revisions.record(base, vars(replaced))
     size = sum(len(entry["text"].encode()) for entry in replaced.entries.values() if entry)
     try:
         if base.owner and size:

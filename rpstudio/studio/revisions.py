@@ -35,7 +35,7 @@ def save(row: Creation, changes: Content, *, publish: bool = False) -> bool:
     """
     if row._state.adding:
         row.adopt(row.content() | changes)
-        _charge(row, _record(row, row.content()))
+        _charge(row, record(row, row.content()))
         return True
 
     # Takes the row's lock, and leaves `revision` alone: a draft must not empty any cache.
@@ -45,7 +45,7 @@ def save(row: Creation, changes: Content, *, publish: bool = False) -> bool:
     draft = {key: newest.content[key] for key in newest.unpublished} if newest else {}
     before = live | draft
     if newest is None or newest.content != before:
-        _record(row, before, list(draft))  # It was imported, or changed through the API.
+        record(row, before, list(draft))  # It was imported, or changed through the API.
 
     content = before | changes
     unpublished = [key for key in content if content[key] != live.get(key)]
@@ -53,7 +53,7 @@ def save(row: Creation, changes: Content, *, publish: bool = False) -> bool:
         row.adopt(content)
         content, unpublished = row.content(), []
     if (content, set(unpublished)) != (before, set(draft)):
-        revision = _record(row, content, unpublished)
+        revision = record(row, content, unpublished)
         # A draft was paid for when it was saved, so a full account can still hide or publish it.
         if before | changes != before:
             _charge(row, revision)
@@ -75,7 +75,7 @@ def duplicate(row: C, owner: User) -> C:
     return copy
 
 
-def _record(row: Creation, content: Content, unpublished: list[str] | None = None) -> Revision:
+def record(row: Creation, content: Content, unpublished: list[str] | None = None) -> Revision:
     size = len(json.dumps(content, ensure_ascii=False))
     revision = row.history.create(content=content, unpublished=unpublished or [], size=size)
     ids, sizes = zip(*row.history.values_list("pk", "size"), strict=True)

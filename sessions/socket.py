@@ -2,10 +2,12 @@
 
 import asyncio
 from collections.abc import Callable
+from contextlib import suppress
 from time import monotonic
 from typing import Any, cast
 from urllib.parse import parse_qs
 
+from autobahn.exception import Disconnected
 from channels.generic.websocket import AsyncJsonWebsocketConsumer
 from django.core.exceptions import PermissionDenied
 from django.http import Http404
@@ -75,6 +77,11 @@ class ChatSocket(AsyncJsonWebsocketConsumer):
         else:
             if frame:
                 await self.send_json(frame)
+
+    async def send_json(self, content: Any, close: bool = False) -> None:
+        # The page may have left while its news was being read.
+        with suppress(Disconnected):
+            await super().send_json(content, close)
 
     # From the page
 

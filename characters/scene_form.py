@@ -90,9 +90,13 @@ class SceneForm(forms.Form):
                 patched(self.layer, changes), self.beneath.values()
             )
         except Refused as refusal:
-            for problem in refusal.problems:
-                field = problem.path if problem.path in self.fields else None
-                self.add_error(field, problem.message(gettext))
+            self.add_refusal(refusal)
+
+    def add_refusal(self, refusal: Refused) -> None:
+        """Each problem shows beside its option, if that option is offered."""
+        for problem in refusal.problems:
+            field = problem.path if problem.path in self.fields else None
+            self.add_error(field, problem.message(gettext))
 
     def _switches(self, names: str) -> dict[str, bool | None]:
         were_off = {name: None for name, on in self.own.get("plugins", {}).items() if not on}

@@ -4,7 +4,6 @@ from uuid import UUID
 from django.contrib.auth.decorators import login_required
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
-from django.utils.translation import gettext
 
 from characters.scene_form import SceneForm
 from rpstudio.accounts.auth import UserRequest
@@ -51,7 +50,5 @@ def chat_behaviour(request: UserRequest, pk: UUID) -> HttpResponse:
             options.change_scene(chat, form.cleaned_layer, whole=True)
             return redirect(chat.session)
         except Refused as refusal:
-            for problem in refusal.problems:
-                field = problem.path if problem.path in form.fields else None
-                form.add_error(field, problem.message(gettext))
+            form.add_refusal(refusal)
     return render(request, "sessions/behaviour.html", {"chat": chat, "form": form})

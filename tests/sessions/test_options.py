@@ -60,6 +60,13 @@ def test_the_behaviour_page_shows_where_a_value_comes_from_and_saves(talk, ming,
     assert chat.info["scene"] == {"privateAfterthought": True}
 
 
+def test_the_behaviour_page_shows_a_refusal_beside_its_option(visitor, ming, client):
+    client.force_login(ming)
+    page = client.post(f"{visitor.url}behaviour/", {"scene-context.standard.maxTokens": 500_000})
+    assert list(page.context["form"].errors) == ["context.standard.maxTokens"]
+    assert visitor.info["scene"] == {}
+
+
 def test_the_options_page_sets_who_i_play_the_note_and_the_profile(talk, ming, client, model):
     chat = talk(source="You talk with {{User}}.")
     identity = ming.identities.create(name="Captain", description="Has one boot.")

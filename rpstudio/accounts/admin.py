@@ -22,7 +22,7 @@ from rpstudio.accounts.leaving import close_account
 from rpstudio.accounts.models import ApiToken, Invitation, SitePolicy, User
 from rpstudio.accounts.one_row import OneRowAdmin
 
-POWERS = ("is_staff", "is_superuser", "groups", "user_permissions")
+POWERS = ("is_staff", "is_superuser", "unlimited", "groups", "user_permissions")
 
 admin.site.unregister([Group, EmailAddress])
 

@@ -35,7 +35,7 @@ class TooOften(Refused):
 
 def throttle(user: User, action: Action) -> None:
     """Count one more, or refuse. It costs no query."""
-    if user.is_staff:
+    if user.is_exempt:
         return
     window, elapsed = divmod(int(time.time()), WINDOW_SECONDS)
     key = f"rate:{action}:{user.pk}:{window}"

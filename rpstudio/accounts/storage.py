@@ -16,7 +16,7 @@ _BATCH = 500
 
 
 def quota(user: User) -> int | None:
-    if user.is_staff:
+    if user.is_exempt:
         return None
     return MB * (SitePolicy.current().storage_mb if user.storage_mb is None else user.storage_mb)
 

@@ -6,7 +6,7 @@ from django.core.management import call_command
 
 @click.command()
 @click.argument("username", metavar="USER")
-@click.option("--staff", is_flag=True, help="Make the user staff.")
+@click.option("--staff", is_flag=True, help="Make the user staff, with no personal limits.")
 def token(username: str, staff: bool) -> None:
     """Create the user if needed, and print a new API token."""
     django.setup()
@@ -18,7 +18,8 @@ def token(username: str, staff: bool) -> None:
     if user is None:
         user = User(username=username)
         user.set_unusable_password()
-    user.is_staff |= staff
+    if staff:
+        user.is_staff = user.unlimited = True
     try:
         user.full_clean()
     except ValidationError as invalid:

@@ -6,11 +6,10 @@ import time
 from types import TracebackType
 from typing import Self
 
-from django.db import DatabaseError, transaction
+from django.db import DatabaseError, IntegrityError
 from django.utils.text import format_lazy
 from django.utils.translation import gettext_lazy as _
 
-from rpstudio.accounts.models import User
 from rpstudio.llm import quotas
 from rpstudio.llm.alerts import alert_staff
 from rpstudio.llm.core.assembly import Assembly
@@ -45,7 +44,7 @@ class Meter:
         self._prompt_tokens, self._reply = prompt_tokens, reply
         self._day, self._started = quotas.today(), time.monotonic()
         self._first_word_ms: int | None = None
-        self._reserved = Amount()
+        self._reservation: quotas.Reservation | None = None
         self._sent = False
 
     def saw_words(self) -> None:
@@ -53,15 +52,15 @@ class Meter:
             self._first_word_ms = self._elapsed_ms()
 
     async def __aenter__(self) -> Self:
-        if most := self._charge(
-            Usage(self._prompt_tokens, self._target.output_limit(self._request))
-        ):
-            # A thread cannot be cancelled, so see how it ended before giving the sum back.
-            reserving = asyncio.ensure_future(in_thread(self._reserve, most))
+        longest = Usage(self._prompt_tokens, self._target.output_limit(self._request))
+        if most := self._charge(longest):
+            self._reservation = quotas.Reservation(self._day, self._route, most)
             try:
-                await asyncio.shield(reserving)
-            except (asyncio.CancelledError, ModelError) as error:
-                await asyncio.gather(reserving, return_exceptions=True)
+                await self._reservation.take(proactive=self._request.proactive)
+            except BaseException as error:
+                # At once, since a refused call's hold would have others refused too.
+                await asyncio.shield(self._reservation.release())
+                self._reservation = None
                 await self.__aexit__(type(error), error, None)
                 raise
         self._sent = True
@@ -74,16 +73,26 @@ class Meter:
         traceback: TracebackType | None,
     ) -> None:
         cause = error.cause if isinstance(error, ModelError) else None
-        await asyncio.shield(in_thread(self._settle, cause, self._elapsed_ms()))
+        await asyncio.shield(self._settle(cause, self._elapsed_ms()))
 
-    def _reserve(self, most: Amount) -> None:
-        quotas.reserve(self._day, self._route, most, proactive=self._request.proactive)
-        self._reserved = most
+    async def _settle(self, cause: Cause | None, duration_ms: int) -> None:
+        totals: list[Amount] = []
+        try:
+            totals = await in_thread(self._record, cause, duration_ms)
+        except DatabaseError as failure:  # The reply is paid for, so it is still delivered.
+            logger.error("A model call went unrecorded: %r", failure)
+        finally:
+            if self._reservation:
+                await self._reservation.release(totals)
+        if cause in _ALERTS:
+            await in_thread(self._alert, cause)
 
-    def _settle(self, cause: Cause | None, duration_ms: int) -> None:
+    def _record(self, cause: Cause | None, duration_ms: int) -> list[Amount]:
+        """In no transaction, which would keep every other call waiting for the site's tally."""
         usage, prices = self._reply.usage, self._target.prices
         billed = usage or self._guess_usage(cause)
         call = Call(
+            payer_id=self._route.payer,
             purpose=self._request.purpose,
             proactive=self._request.proactive,
             used_tools=self._reply.calls_tools,
@@ -98,16 +107,12 @@ class Meter:
             error=cause or "",
         )
         try:
-            with transaction.atomic():
-                # The account may have been deleted while its call ran.
-                call.payer = User.objects.filter(pk=self._route.payer or 0).only("pk").first()
-                call.save()
-                if correction := self._charge(billed) - self._reserved:
-                    quotas.add(self._day, self._route.payer, correction)
-        except DatabaseError as failure:  # The reply is paid for, so it is still delivered.
-            logger.error("A model call went unrecorded: %r", failure)
-        if cause in _ALERTS:
-            self._alert(cause)
+            call.save()
+        except IntegrityError:  # The account was deleted while its call ran.
+            call.pk = call.payer = None
+            call.save()
+        charge = self._charge(billed)
+        return quotas.add(self._day, self._route.payer, charge) if charge else []
 
     def _guess_usage(self, cause: Cause | None) -> Usage:
         """Providers bill a call that was stopped or cut off, but not one that they refused."""

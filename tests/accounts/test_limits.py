@@ -32,7 +32,7 @@ def test_a_rate_is_per_person_action_and_window(ming, stranger, django_assert_nu
 
 @time_machine.travel(NOON, tick=False)
 @pytest.mark.parametrize(("who", "status"), [("ming", 429), ("site_owner", 302)])
-def test_every_change_is_counted_but_for_staff(request, db, client, monkeypatch, who, status):
+def test_every_change_is_counted_but_for_an_owner(request, db, client, monkeypatch, who, status):
     monkeypatch.setitem(rates.LIMITS, "change", 1)
     client.force_login(request.getfixturevalue(who))
     assert client.post("/account/", {"language": "en"}).status_code == 302
@@ -75,7 +75,7 @@ class TestStorage:
         charge_storage(ming, row, 8 * MB)
         assert storage.used(ming) == 8 * MB
 
-    def test_staff_and_a_raised_quota_get_more(self, ming, site_owner):
+    def test_an_owner_and_a_raised_quota_get_more(self, ming, site_owner):
         ming.storage_mb = 20
         upload(ming, 20)
         upload(site_owner, 5000)

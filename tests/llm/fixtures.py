@@ -12,11 +12,12 @@ def model(transactional_db, monkeypatch):
 
     Calls are metered from other threads, so the test's own writes must be committed.
     """
-    from rpstudio.llm import client
+    from rpstudio.llm import client, holds
 
     monkeypatch.setattr(client, "PAUSES", (0,) * len(client.PAUSES))
     monkeypatch.setattr(client, "roster", client.Roster(time.monotonic, Random(1)))
     client.known_mends.clear()
+    holds.known_spent.clear()
     with FakeModel() as server:
         for name, value in server.environment.items():
             monkeypatch.setenv(name, value)

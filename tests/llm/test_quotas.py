@@ -1,5 +1,6 @@
 """Metering, quotas and the alerts that follow from them."""
 
+from collections import Counter
 from concurrent.futures import wait
 from datetime import timedelta
 from decimal import Decimal
@@ -9,22 +10,49 @@ import time_machine
 from django.core.cache import cache
 from django.urls import reverse
 from django.utils import timezone
+from redis import Redis as Client
 
-from rpstudio.llm import quotas
+from rpstudio.llm import holds, quotas, redis
 from rpstudio.llm.core.calls import Purpose, Sampling, Usage
 from rpstudio.llm.core.errors import Cause
 from rpstudio.llm.core.money import Amount, Prices
 from rpstudio.llm.models import Call, Policy, Tally
 from rpstudio.llm.routing import route_for
 from rpstudio.llm.tasks import KEEP_DAYS, prune_meter
-from tests.llm.calling import add_model, ask, begin, failure, set_policy
+from rpstudio.realtime import event_loop
+from tests.llm.calling import add_model, ask, begin, failure, set_policy, start
 from tests.llm.fake import Gate, Reply, wait_until
+from tests.services import Redis, redis_server  # noqa: F401
 
 SHORT = Sampling(max_tokens=100)
 
 
 def spend(user, **amount):
     quotas.add(quotas.today(), user.pk, Amount(**amount))
+    holds.known_spent.clear()
+
+
+@pytest.fixture(params=["one process", "redis", "redis is away"])
+def anywhere(request, settings):
+    if request.param == "redis":
+        request.getfixturevalue("shared")
+    elif request.param == "redis is away":
+        with Redis() as stopped:
+            settings.REDIS_URL = stopped.url()
+        request.getfixturevalue("fresh_connection")
+
+
+@pytest.fixture
+def fresh_connection(monkeypatch):
+    monkeypatch.setattr(redis, "_connect", lambda connect=redis._connect: connect())
+
+
+@pytest.fixture
+def shared(settings, redis_server, fresh_connection):  # noqa: F811
+    settings.REDIS_URL = redis_server.url()
+    with Client.from_url(settings.REDIS_URL) as client:
+        client.flushdb()
+        yield client
 
 
 @pytest.fixture
@@ -74,14 +102,13 @@ def test_a_refused_call_is_free_but_one_without_usage_or_stopped_is_not(model, m
     call = begin(route_for(ming))
     gate.wait()
     call.cancel()
-    wait_until(lambda: Call.objects.count() == 5)
-    assert once < quotas.remaining(ming).used.tokens < 200
+    wait_until(lambda: once < quotas.remaining(ming).used.tokens < 200)
 
 
 @pytest.mark.parametrize(
     ("quota", "cause"), [("person_tokens", Cause.QUOTA), ("site_tokens", Cause.SITE_QUOTA)]
 )
-def test_a_quota_holds_under_calls_made_at_once(model, ming, quota, cause):
+def test_a_quota_holds_under_calls_made_at_once(model, anywhere, ming, quota, cause):
     set_policy(**{quota: 500})
     model.always(Reply([gate := Gate(), "Yes."]))
     calls = [begin(route_for(ming), sampling=SHORT) for _ in range(20)]
@@ -92,6 +119,44 @@ def test_a_quota_holds_under_calls_made_at_once(model, ming, quota, cause):
     assert {call.exception().cause for call in calls if call.exception()} == {cause}
     really = sum(c.prompt_tokens + c.completion_tokens for c in Call.objects.filter(error=""))
     assert set(Tally.objects.values_list("tokens", flat=True)) == {really}
+    set_policy(**{quota: really + 100})
+    assert failure(ask, route_for(ming), sampling=SHORT).cause == cause
+    set_policy(**{quota: really + 200})
+    assert ask(route_for(ming), sampling=SHORT).text
+
+
+def test_only_a_persons_first_call_reads_the_database(model, anywhere, ming, monkeypatch):
+    ask(route_for(ming))
+    monkeypatch.delattr(quotas, "spent")
+    assert ask(route_for(ming)).text
+
+
+def test_a_hold_lasts_as_long_as_its_process(model, shared, ming, monkeypatch):
+    monkeypatch.setattr(holds, "LEASE_SECONDS", 2)
+    set_policy(person_tokens=200)
+    elsewhere = holds.Hold([f"{quotas.today()}:{ming.pk}:tokens"], 150)
+    start(elsewhere.take()).result()
+    monkeypatch.setattr(holds, "_held", Counter())
+    [key] = shared.keys("rpstudio:held:*")
+
+    def lapses_at():
+        return shared.zrange(key, 0, 0, withscores=True)[0][1]
+
+    first = lapses_at()
+    wait_until(lambda: lapses_at() > first)
+    assert failure(ask, route_for(ming), sampling=SHORT).cause == Cause.QUOTA
+    event_loop().call_soon_threadsafe(elsewhere._renewal.cancel)
+    wait_until(lambda: not begin(route_for(ming), sampling=SHORT).exception())
+
+
+def test_a_call_outlives_its_payer(model, ming):
+    gate = model.hold("Well")
+    call = begin(route_for(ming))
+    gate.wait()
+    ming.delete()
+    gate.release()
+    assert call.result().text.startswith("Well")
+    assert Call.objects.get().payer is None
 
 
 def test_proactive_calls_stop_first_and_the_quota_renews(model, ming, stranger):
@@ -104,7 +169,16 @@ def test_proactive_calls_stop_first_and_the_quota_renews(model, ming, stranger):
         assert ask(route_for(ming), sampling=SHORT, proactive=True).text
 
 
-def test_staff_are_held_to_the_sites_quota_alone(site_owner, staff_mail):
+def test_a_moderator_has_a_quota_unless_an_owner_lifts_it(model, ming):
+    set_policy(person_tokens=0)
+    ming.is_staff = True
+    assert quotas.remaining(ming).quota is not None
+    assert failure(ask, route_for(ming)).cause == Cause.QUOTA
+    ming.unlimited = True
+    assert ask(route_for(ming)).text
+
+
+def test_owners_are_held_to_the_sites_quota_alone(site_owner, staff_mail):
     set_policy(person_tokens=0)
     assert ask(route_for(site_owner)).text
     set_policy(site_tokens=0)

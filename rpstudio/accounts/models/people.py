@@ -27,10 +27,23 @@ class User(AbstractUser):
     storage_mb = models.PositiveIntegerField(
         _("storage, MB"), null=True, blank=True, help_text=_("Leave it empty for the site's quota.")
     )
+    unlimited = models.BooleanField(
+        _("no personal limits"),
+        default=False,
+        help_text=_(
+            "Lifts this account's daily quota, storage quota and rate limits. "
+            "Owners never have them. The site's quota still holds."
+        ),
+    )
 
     class Meta:
         verbose_name = _("account")
         verbose_name_plural = _("accounts")
+
+    @property
+    def is_exempt(self) -> bool:
+        """From personal limits. Being staff is not enough, since every moderator is."""
+        return self.unlimited or self.is_superuser
 
     @property
     def zone(self) -> ZoneInfo:

@@ -52,11 +52,3 @@ class Amount:
 
     def __sub__(self, other: "Amount") -> "Amount":
         return Amount(self.tokens - other.tokens, self.money - other.money)
-
-
-def overdraws(charge: Amount, total: Amount, quota: Amount, *, proactive: bool) -> bool:
-    """`total` includes the charge. An empty purse stops only the calls that draw on it."""
-    share = PROACTIVE_SHARE if proactive else 1
-    return (charge.tokens > 0 and total.tokens > quota.tokens * share) or (
-        charge.money > 0 and total.money > quota.money * share
-    )

@@ -38,7 +38,7 @@ class Call(models.Model):
 
 
 class Tally(models.Model):
-    """What one account has spent of a day's quota, counting what calls in flight may yet spend."""
+    """What one account's finished calls have spent of a day's quota."""
 
     SITE = 0
 

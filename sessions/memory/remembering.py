@@ -1,19 +1,42 @@
-"""Whether there is any memory, and the tool with which the model writes it when it chooses."""
+"""Whether there is any memory, and the notes that a character writes for itself."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Any, get_args
 
-from characters.core.status import MEMORY_KEYS, Variable, describe_variables
+from characters.core.status import MEMORY_KEYS, Change, Variable, describe_variables
 from characters.core.status.reviews import review_lines
+from chatsettings.core.schema import Source
 from sessions.models import Entry, Member, Seat
 from sessions.stage import Stage
 from sessions.status import queue
 from sessions.status.board import Board
+from sessions.status.models import Review
 
 
 def has_memories(board: Board, person: Member) -> bool:
     kept = (variable for variable in board.variables if variable.key in MEMORY_KEYS)
     return any(board.value(variable, person.user_id) for variable in kept)
+
+
+def refer_notes(board: Board, changes: list[Change], person: int) -> list[Change]:
+    """Inside `Stage.changing()`. Returns the changes that must not be written as they stand.
+
+    People read their memories. Under rules, a character may know what they may not, and can put it
+    in any words. Its note is then only the cue for a review, which reads no hidden text.
+    """
+    assert board.seat.persona
+    declared = board.seat.persona.preset.text.status
+    keys = {*MEMORY_KEYS, *(each.key for each in declared if each.writer == "memory")}
+    notes = [c for c in changes if c.variable.key in keys and not c.variable.is_number]
+    if not (notes and _views_may_differ(board.stage)):
+        return []
+    queue.request(board.stage, board.seat, Review.Kind.MEMORY, person)
+    return notes
+
+
+def _views_may_differ(stage: Stage) -> bool:
+    channels = ("user", "character")
+    return any(stage.book.chain(s, channel).rules for s in get_args(Source) for channel in channels)
 
 
 def remember_tool(variables: Iterable[Variable]) -> dict[str, Any] | None:
@@ -39,6 +62,8 @@ def remember(
     lines = review_lines(values, str(values.pop("who", None) or ""))
     board = Board(stage, seat)
     changes = board.interpret(lines, "memory", person.user_id).changes
+    referred = refer_notes(board, changes, person.user_id)
+    changes = [change for change in changes if change not in referred]
     board.lock((change.variable, change.person) for change in changes)
     for change in changes:
         if not board.is_stale(change):

@@ -84,11 +84,13 @@ def _within(lengths: list[tuple[int, int]], room: int) -> list[tuple[int, int]]:
 def _text(board: Board, review: Review, entry: Entry) -> str:
     stage = board.stage
     own = view(stage, entry, Reader.character(board.seat)).safe_text
-    if review.kind == Review.Kind.JUDGE:
+    is_judged = review.kind == Review.Kind.JUDGE
+    if is_judged and all(each.is_number or each.visible == "never" for each in board.variables):
         return own
-    # People read their memories, so what a rule keeps from any of them stays out too.
+    # People read these texts, so what a rule keeps from any of them stays out too.
     known = dict.fromkeys(_known_to(stage, member, entry) for member in stage.members)
-    return reduce(common_text, [own, *known], view(stage, entry, MEMORY).safe_text)
+    whole = own if is_judged else view(stage, entry, MEMORY).safe_text
+    return reduce(common_text, [own, *known], whole)
 
 
 def _known_to(stage: Stage, member: Member, entry: Entry) -> str:

@@ -7,7 +7,7 @@ from characters.core.status import Value, Variable, Written
 from characters.core.status.reviews import rounded
 from chatsettings.core.failures import for_trace
 from rpstudio.problems import Problem, gettext_noop
-from sessions.memory.remembering import has_memories
+from sessions.memory.remembering import has_memories, refer_notes
 from sessions.status import queue
 from sessions.status.board import Board
 from sessions.status.models import Review
@@ -18,6 +18,11 @@ from sessions.turns.plugins import Plugin
 RECENT_MESSAGES = 10
 
 _STALE = gettext_noop("“%(key)s” changed while this reply was being written, and stays as it is.")
+
+_REFERRED = gettext_noop(
+    "This chat's rules may hide things, so “%(key)s” is written in the background, from what "
+    "everyone may read."
+)
 
 
 class StatusPlugin(Plugin):
@@ -59,9 +64,13 @@ class StatusPlugin(Plugin):
         computed = [variable for variable in board.variables if variable.compute]
         board.lock([*((c.variable, c.person) for c in changes), *((v, person) for v in computed)])
 
-        for stale in list(filter(board.is_stale, changes)):
-            changes.remove(stale)
-            ignored.append(Problem("status.stale", _STALE, {"key": stale.variable.key}, "warning"))
+        def leave_out(unwritten: list[status.Change], code: str, wording: str) -> None:
+            for change in unwritten:
+                changes.remove(change)
+                ignored.append(Problem(code, wording, {"key": change.variable.key}, "warning"))
+
+        leave_out(refer_notes(board, changes, person), "status.referred", _REFERRED)
+        leave_out(list(filter(board.is_stale, changes)), "status.stale", _STALE)
         for change in changes:
             board.write(change, "model", seq)
         results = self._compute(board, play)

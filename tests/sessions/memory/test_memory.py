@@ -20,7 +20,15 @@ from sessions.status.restoring import restore_status
 from sessions.status.tasks import start_due_reviews
 from tests.chatting import Chat, make_setting
 from tests.llm.fake import wait_until
-from tests.sessions.status.characters import make_wren, noting, open_room, prompt, saying, status
+from tests.sessions.status.characters import (
+    FORGETFUL,
+    make_wren,
+    noting,
+    open_room,
+    prompt,
+    saying,
+    status,
+)
 
 
 def faithful(request):
@@ -384,6 +392,46 @@ def test_memory_keeps_only_what_both_it_and_the_character_may_read(talk, model, 
     chat.say("OPEN %POISON and #DICE then SHUT")
     assert "#DICE" in prompt(model)
     assert status(chat)["memory"] == "OPEN SHUT"
+
+
+ASIDES = {"search": r"\(.*?\)", "replace": "", "sourceType": "character"}
+ASIDES |= {"targetChannels": ["user"]}
+
+
+@pytest.mark.parametrize("update", ["reply", "tool"])
+def test_a_characters_own_notes_cannot_tell_what_a_rule_hides(talk, model, ming, update):
+    model.always(faithful, purpose="memory")
+    asides = make_setting(ming, rules=[ASIDES])
+    wren = make_wren(ming, "key: diary, writer: memory", "key: mood", settings=[asides])
+    chat = talk(wren, scene={"memory": {"update": update}})
+    model.say("Have some TEA. (It is POISON.)")
+    chat.say("I keep BEES")
+    assert not model.asked("memory")
+
+    notes = dict.fromkeys(("memory", "impression", "nickname", "diary"), "will not live long")
+    if update == "tool":
+        model.call("remember", notes)
+        notes = {}
+    model.say(saying(*(f"{key}: {text}" for key, text in notes.items()), "mood: sly", "favor: -5"))
+    chat.say("Thanks")
+    assert "POISON" in prompt(model)
+    assert "POISON" not in model.asked("memory")[-1].text
+    left = {"diary": "", "mood": "sly", "nickname": "", "favor": 45}
+    assert status(chat) == left | {"memory": "BEES TEA", "impression": "BEES"}
+
+
+@pytest.mark.parametrize(
+    ("judged", "is_told"),
+    [("key: mood", False), ("key: mood, visible: never", True), ("key: guilt, max: 9", True)],
+)
+def test_a_judge_whose_words_are_shown_reads_nothing_hidden(talk, model, ming, judged, is_told):
+    model.always({}, purpose="judge")
+    asides = make_setting(ming, rules=[ASIDES])
+    chat = talk(make_wren(ming, f"{judged}, writer: judge", settings=[asides]), scene=FORGETFUL)
+    model.say("Have some TEA. (It is POISON.)")
+    chat.say("Hello")
+    [asked] = model.asked("judge")
+    assert ("TEA" in asked.text, "POISON" in asked.text) == (True, is_told)
 
 
 def test_exported_status_is_restored_within_limits_and_can_still_be_withdrawn(talk, model, ming):

@@ -9,8 +9,8 @@ from secrets import token_hex
 
 from django.conf import settings
 from redis import RedisError
-from redis.asyncio import Redis
 
+from rpstudio.llm import redis
 from rpstudio.llm.core.calls import Urgency
 from rpstudio.llm.core.errors import Cause, ModelError
 from rpstudio.llm.core.queueing import FairQueue, Ticket, seats_open_to
@@ -87,12 +87,6 @@ def _rooms() -> dict[str, _Room]:
     return defaultdict(_Room)
 
 
-def _redis() -> Redis:
-    return Redis.from_url(
-        settings.REDIS_URL, socket_timeout=1, socket_connect_timeout=1, max_connections=10_000
-    )
-
-
 class _Lease:
     def __init__(self, endpoint: Endpoint, urgency: Urgency) -> None:
         self._key, self._id = f"rpstudio:seats:{endpoint.name}", token_hex(8)
@@ -109,7 +103,7 @@ class _Lease:
         if self._renewal:
             self._renewal.cancel()
         with suppress(RedisError):
-            await on_this_loop(_redis).zrem(self._key, self._id)
+            await redis.shared().zrem(self._key, self._id)
 
     async def _renew(self) -> None:
         while True:
@@ -119,7 +113,7 @@ class _Lease:
     async def _claim(self) -> bool:
         arguments = (self._key, self._id, self._open_seats, LEASE_SECONDS)
         try:
-            return bool(await on_this_loop(_redis).eval(_TAKE_OR_RENEW, 1, *arguments))
+            return bool(await redis.shared().eval(_TAKE_OR_RENEW, 1, *arguments))
         except RedisError as error:
             # Replies matter more than an exact limit, and this process's own limit still holds.
             logger.warning("Calls at once are limited per process for now: %r", error)

@@ -13,7 +13,9 @@ from sessions.models import Entry
 PAGE = 30
 
 
-def page(chat: Visit, *, before: int | None = None, after: int | None = None) -> dict[str, Any]:
+def page(
+    chat: Visit, *, before: int | None = None, after: int | None = None, size: int = PAGE
+) -> dict[str, Any]:
     """Oldest first. With neither bound, the newest messages."""
     shown = chat.session.entries.shown()
     if after is None:
@@ -21,9 +23,9 @@ def page(chat: Visit, *, before: int | None = None, after: int | None = None) ->
     else:
         wanted = shown.filter(seq__gt=after).order_by("seq")
     depths = depths_of(chat)
-    found = (item_for(chat, entry, depths.get(entry.pk)) for entry in in_batches(wanted))
-    items = list(islice(filter(None, found), PAGE + 1))
-    goes_on, items = len(items) > PAGE, items[:PAGE]
+    found = (item_for(chat, entry, depths.get(entry.pk)) for entry in in_batches(wanted, size + 4))
+    items = list(islice(filter(None, found), size + 1))
+    goes_on, items = len(items) > size, items[:size]
     if after is None:
         return {"items": items[::-1], "older": goes_on, "newer": before is not None}
     return {"items": items, "older": after > 0, "newer": goes_on}

@@ -89,7 +89,7 @@ def test_the_limit_holds_across_processes_and_gives_way_if_redis_goes(redis):
             seated.append(number)
             await asyncio.sleep(0.1)
             seated.append(number)
-        await seats.on_this_loop(seats._redis).aclose()
+        await seats.redis.shared().aclose()
 
     async def two_loops():
         # Each loop has a queue of its own, as each process does.

@@ -1,0 +1,82 @@
+"""Querysets whose SQL is written once.
+
+The ORM takes several times as long to write a small query as the database takes to answer it. That
+matters only for the few that stand between Send and the first word. No rows are kept, so nothing
+here can be stale.
+"""
+
+from collections.abc import Callable, Sequence
+from functools import cache, wraps
+from typing import Any, ParamSpec, TypeVar
+
+from django.db import connection
+from django.db.models import Expression, Field, QuerySet, Value
+from django.db.models import query as querysets
+
+P = ParamSpec("P")
+Row = TypeVar("Row")
+
+
+def compiled(build: Callable[P, QuerySet[Any, Row]]) -> Callable[P, list[Row]]:
+    """`build` is called once, with blanks for its arguments, and may only filter by them.
+
+    Pass the arguments by position, as plain values other than None. Rows are model instances, with
+    what `select_related` names, or the tuples of `values_list`.
+    """
+
+    @cache
+    def statement(blanks: int) -> _Statement:
+        with_blanks: Callable[..., QuerySet[Any, Row]] = build
+        return _Statement(with_blanks(*map(_Blank, range(blanks))))
+
+    @wraps(build)
+    def run(*arguments: P.args, **_: P.kwargs) -> list[Row]:
+        return statement(len(arguments)).rows(arguments)
+
+    return run
+
+
+class _Blank(Expression):
+    def __init__(self, position: int) -> None:
+        super().__init__(Field())
+        self.position = position
+
+    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, list[Any]]:
+        return "%s", [self]
+
+    def filled(self, arguments: Sequence[object]) -> object:
+        value = arguments[self.position]
+        if isinstance(value, int | str):
+            return value
+        return Value(value).output_field.get_db_prep_value(value, connection)
+
+
+class _Statement:
+    """What Django's `ModelIterable` works out anew for each query, worked out once."""
+
+    def __init__(self, queryset: QuerySet[Any, Any]) -> None:
+        compiler: Any = queryset.query.get_compiler(queryset.db)
+        self._compiler, self._model, self._database = compiler, queryset.model, queryset.db
+        self._sql, self._parameters = compiler.as_sql()
+        columns = [column for column, *_ in compiler.select]
+        self._converters = compiler.get_converters(columns)
+        self._as_tuples = not queryset.query.default_cols
+        if not self._as_tuples:
+            own = compiler.klass_info["select_fields"]
+            self._names = [columns[index].target.attname for index in own]
+            self._related = querysets.get_related_populators(  # type: ignore[attr-defined]
+                compiler.klass_info, compiler.select, queryset.db
+            )
+
+    def rows(self, arguments: Sequence[object]) -> list[Any]:
+        filled = [p.filled(arguments) if isinstance(p, _Blank) else p for p in self._parameters]
+        with connection.cursor() as cursor:
+            cursor.execute(self._sql, filled)
+            rows = self._compiler.apply_converters(cursor.fetchall(), self._converters)
+        return list(map(tuple if self._as_tuples else self._instance, rows))
+
+    def _instance(self, row: Sequence[object]) -> Any:
+        instance = self._model.from_db(self._database, self._names, row[: len(self._names)])
+        for related in self._related:
+            related.populate(row, instance)
+        return instance

@@ -6,14 +6,13 @@ from django import forms
 from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
-from django.template.defaultfilters import linebreaks_filter
-from django.utils.html import format_html_join
 from django.utils.text import capfirst
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from unfold.admin import ModelAdmin
 from unfold.widgets import UnfoldAdminSelectWidget, UnfoldAdminTextareaWidget
 
+from characters.dossier import dossier_of
 from characters.models import ChatGroup, Persona, Rating, SiteScene
 from characters.signals import reviewed
 from characters.studio import identities, playables, presets  # noqa: F401
@@ -64,7 +63,8 @@ class ReviewForm(forms.ModelForm[Any]):
         required=False,
         help_text=_("Its creator reads this if you take it down."),
     )
-    seen = forms.IntegerField(widget=forms.HiddenInput, label="")
+    #: The digest of all that the page showed.
+    seen = forms.CharField(widget=forms.HiddenInput, label="")
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -73,12 +73,11 @@ class ReviewForm(forms.ModelForm[Any]):
             verdict="down" if row.is_taken_down else "approved" if row.is_approved else "",
             rated=row.staff_rating,
             reason=row.takedown_reason,
-            seen=row.revision,
         )
 
     def clean(self) -> None:
         approves = self.cleaned_data.get("verdict") == "approved"
-        if approves and self.cleaned_data.get("seen") != self.instance.revision:
+        if approves and self.cleaned_data.get("seen") != dossier_of(self.instance).digest:
             raise forms.ValidationError(gettext("It changed while you read it. Open it again."))
 
 
@@ -87,7 +86,8 @@ class GalleryAdmin(ModelAdmin):
     """Rating, approving and taking down what people have shared."""
 
     form = ReviewForm
-    readonly_fields = ["name", "owner", "visibility", "rating", "shown", "text"]
+    change_form_template = "characters/review.html"
+    readonly_fields = ["owner", "visibility", "rating"]
     fields = [*readonly_fields, "verdict", "rated", "reason", "seen"]
     list_display = ["name", "owner", "visibility", "rating", "staff_rating", "is_approved"]
     list_filter = [Standing, "visibility", "rating"]
@@ -105,21 +105,21 @@ class GalleryAdmin(ModelAdmin):
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return False
 
-    @admin.display(description=_("text"))
-    def text(self, row: Any) -> str:
-        parts = [row.tagline, row.tags, row.about]
-        if isinstance(row, ChatGroup):
-            parts += [row.opening, row.prompt, row.director_prompt]
-        for persona in row.personas.all() if isinstance(row, ChatGroup) else [row]:
-            parts += [persona.preset.source, *persona.greetings]
-        return linebreaks_filter("\n\n".join(filter(None, parts)))
+    def get_object(self, request: HttpRequest, object_id: str, from_field: Any = None) -> Any:
+        row = super().get_object(request, object_id, from_field)
+        if row and request.method == "POST":
+            # A change that is on its way waits for the verdict, and then withdraws an approval.
+            return self.model.objects.select_for_update().get(pk=row.pk)
+        return row
 
-    @admin.display(description=_("stickers and pictures"))
-    def shown(self, row: Any) -> str:
-        pictures = row.pictures.all() if isinstance(row, Persona) else ()
-        urls = filter(None, [row.avatar_url, *(each.get_absolute_url() for each in pictures)])
-        image = '<img src="{}" alt="" width="120" loading="lazy" class="inline-block mr-2">'
-        return format_html_join("", image, ([url] for url in urls))
+    def render_change_form(self, request: HttpRequest, context: Any, **kwargs: Any) -> Any:
+        asked = request.GET.get("page", "")
+        page = int(asked) if asked.isdecimal() and len(asked) < 10 else 1
+        dossier = dossier_of(kwargs["obj"], page)
+        context["adminform"].form.initial["seen"] = dossier.digest
+        return super().render_change_form(
+            request, context | {"dossier": dossier, "page": page}, **kwargs
+        )
 
     def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
         verdict = form.cleaned_data["verdict"]

@@ -8,7 +8,8 @@ from django.shortcuts import get_object_or_404
 from ninja import Query, Router, Schema
 from pydantic import Field
 
-from characters.models import Persona, PersonaMount
+from characters.models import Persona
+from characters.models.attachments import ATTACHMENTS
 from characters.pages import search
 from chatsettings.models import ChatSetting
 from rpstudio.accounts.auth import UserRequest
@@ -42,9 +43,5 @@ def mount_settings(request: UserRequest, persona_id: UUID, body: Mounts) -> dict
     wanted = list(dict.fromkeys(body.chat_setting_ids))
     if ChatSetting.objects.reusable_by(request.user).filter(pk__in=wanted).count() < len(wanted):
         raise Http404
-    persona.mounts.all().delete()
-    PersonaMount.objects.bulk_create(
-        PersonaMount(persona=persona, setting_id=pk, position=position)
-        for position, pk in enumerate(wanted)
-    )
+    ATTACHMENTS[Persona]["settings"].write(persona, list(map(str, wanted)))
     return {"chat_setting_ids": wanted}

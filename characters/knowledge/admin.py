@@ -21,6 +21,7 @@ from characters.knowledge.library import Library
 from characters.knowledge.models import KnowledgeBase, KnowledgeEntry
 from characters.knowledge.search import search
 from characters.knowledge.source import BaseForm
+from characters.models import Persona
 from characters.studio import source
 from rpstudio.accounts.rates import throttle
 from rpstudio.accounts.storage import require_room
@@ -77,12 +78,7 @@ class BaseEditor(HistoryPages):
             found = search(Library.of([base]), query)[:5] if query else []
             context |= {
                 "page": Paginator(entries, 100).get_page(request.GET.get("page")),
-                "personas": [
-                    mount.persona
-                    for mount in base.mounts.filter(persona__trial_of=None).select_related(
-                        "persona"
-                    )
-                ],
+                "personas": Persona.objects.filter(knowledge_mounts__base=base, trial_of=None),
                 "is_creation": True,
                 "tools": [Link(_("History"), self.url("history", base.pk), "history")],
                 "exports": [Link(_("Export as JSON"), self.url("export", base.pk))],
@@ -95,8 +91,9 @@ class BaseEditor(HistoryPages):
         if not change:
             obj.owner = request.user
             obj.save()
-        entries, deleting = form.cleaned_data["edited"]
-        writing.save_entries(obj, entries, deleting=deleting, name=obj.name)
+        entries, deleting, extras = form.cleaned_data["edited"]
+        columns = {"name": obj.name, "extras": extras}
+        writing.save_entries(obj, entries, deleting=deleting, columns=columns)
         messages.success(request, _("Saved."))
 
     def convert(self, request: HttpRequest, object_id: str | None = None) -> JsonResponse:
@@ -113,11 +110,12 @@ class BaseEditor(HistoryPages):
         revision = get_object_or_404(base.history, pk=number)
         new = versions.after(base, revision)
         if with_now := request.GET.get("with") == "now":
-            old, ids = versions.Version(base.name, {}), new.entries
+            old, ids = versions.Version(base.name, base.extras, {}), new.entries
         else:
             old, ids = versions.before(base, revision), revision.content["entries"]
         changes = [
             (capfirst(gettext("name")), compare(old.name, new.name)),
+            (capfirst(gettext("other keys")), compare(old.extras, new.extras)),
             (gettext("Entries"), compare(old.text_of(ids, base), new.text_of(ids, base))),
         ]
         context = {"title": _("History"), "original": base, "revision": revision}
@@ -146,8 +144,9 @@ class BaseEditor(HistoryPages):
     def export(self, request: HttpRequest, object_id: str) -> HttpResponse:
         base = self.own_row(request, object_id)
         filename = f"{' '.join(base.name.split())}.json"
+        entries = [entry.as_source() for entry in base.entries.all()]
         return JsonResponse(
-            {"name": base.name, "entries": list(base.entries.values("title", "text"))},
+            {"name": base.name, **base.extras, "entries": entries},
             json_dumps_params={"ensure_ascii": False, "indent": 2},
             headers={"Content-Disposition": content_disposition_header(True, filename)},
         )

@@ -1,13 +1,14 @@
+from collections.abc import Iterable
 from typing import Any
 
 from django.db import models
 from django.db.models import F
 from django.utils.translation import gettext_lazy as _
 
-from characters.models import Persona
+from characters.models import ChatGroup, Persona
 from characters.models.attachments import attach_in_order
 from rpstudio.fulltext.index import Indexed
-from rpstudio.studio.models import Creation
+from rpstudio.studio.models import USES, Content, Creation
 
 #: A longer document becomes several entries, each small enough to edit in a browser.
 MAX_ENTRY_CHARACTERS = 100_000
@@ -15,6 +16,9 @@ MAX_ENTRY_CHARACTERS = 100_000
 
 class KnowledgeBase(Creation):
     """Reference text that personas look things up in. Its revision rises with its entries'."""
+
+    #: Keys of its source that mean nothing here.
+    extras = models.JSONField(default=dict, blank=True)
 
     class Meta:
         verbose_name = _("knowledge base")
@@ -24,7 +28,10 @@ class KnowledgeBase(Creation):
         is_new = self._state.adding
         super().save(**options)
         if is_new:  # Its history starts with the empty base.
-            self.history.create(content={"name": self.name, "entries": {}}, size=0)
+            self.history.create(content=self.content() | {"entries": {}}, size=0)
+
+    def documents(self) -> Iterable[tuple[str, str]]:
+        return self.entries.values_list("title", "text").iterator(chunk_size=50)
 
     @property
     def scope(self) -> str:
@@ -33,11 +40,14 @@ class KnowledgeBase(Creation):
 
 
 class KnowledgeEntry(models.Model):
+    PARTS = ("title", "text", "extras")
+
     base = models.ForeignKey(
         KnowledgeBase, models.CASCADE, related_name="entries", verbose_name=_("knowledge base")
     )
     title = models.CharField(_("title"), max_length=200)
     text = models.TextField(_("text"), max_length=MAX_ENTRY_CHARACTERS)
+    extras = models.JSONField(default=dict, blank=True)
 
     class Meta:
         verbose_name = _("knowledge entry")
@@ -46,6 +56,12 @@ class KnowledgeEntry(models.Model):
 
     def __str__(self) -> str:
         return self.title
+
+    def content(self) -> Content:
+        return {part: getattr(self, part) for part in self.PARTS}
+
+    def as_source(self) -> Content:
+        return {"title": self.title, "text": self.text, **self.extras}
 
 
 class Passage(Indexed):
@@ -79,3 +95,7 @@ class KnowledgeMount(models.Model):
 
 
 attach_in_order(Persona, "knowledge", _("Knowledge bases"), KnowledgeMount, "persona", "base")
+USES[KnowledgeBase] += [
+    (Persona, "knowledge_mounts__base"),
+    (ChatGroup, "personas__knowledge_mounts__base"),
+]

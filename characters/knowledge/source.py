@@ -1,7 +1,7 @@
 """A base's source tab: its name and entries as JSON."""
 
 import json
-from typing import Any
+from typing import Any, NamedTuple
 
 from django import forms
 from django.utils.translation import gettext_lazy as _
@@ -12,6 +12,7 @@ from characters.studio.source import WithSource, read_object
 from rpstudio.problems import Problem, Refused, gettext_noop
 from rpstudio.studio.forms import Text, invalid
 from rpstudio.studio.live import LiveText
+from rpstudio.studio.models import Content
 
 #: Of entries' text. The entries that do not fit are listed without theirs.
 SHOWN_CHARACTERS = 300_000
@@ -19,16 +20,20 @@ MOST_CHANGED = 5_000
 
 _LENGTHS = {"title": 200, "text": MAX_ENTRY_CHARACTERS}
 _WORDING = {
-    "shape": gettext_noop("The source needs a “name” and a list of “entries”, and nothing else."),
-    "entry": gettext_noop(
-        "Entry %(number)s needs a “title” and a “text”. Its only other key can be a whole “id”."
-    ),
+    "shape": gettext_noop("The source needs a “name” and a list of “entries”."),
+    "entry": gettext_noop("Entry %(number)s needs a “title” and a “text”."),
     "repeated": gettext_noop("Entry %(number)s has the id of an earlier one. Take its id out."),
     "long": gettext_noop("The “%(key)s” of entry %(number)s is over %(limit)s characters."),
     "much": gettext_noop(
         "One save can change %(entries)s entries and %(characters)s characters at most."
     ),
 }
+
+
+class Changes(NamedTuple):
+    saving: list[KnowledgeEntry]
+    deleting: list[int]
+    extras: Content
 
 
 class BaseForm(WithSource):
@@ -51,8 +56,8 @@ class BaseForm(WithSource):
 
     def as_source(self) -> str:
         edited = self.data.get("edited")
-        entries = read_object(edited)["entries"] if edited else _listed(self.instance)
-        source = {"name": self.cleaned_data.get("name", ""), "entries": entries}
+        source = read_object(edited) if edited else _source_of(self.instance)
+        source["name"] = self.cleaned_data.get("name", "")
         return json.dumps(source, ensure_ascii=False, indent=2)
 
     def values_from_source(self, data: Any) -> dict[str, list[str]]:
@@ -60,51 +65,56 @@ class BaseForm(WithSource):
         _changes(self.instance, source)
         return {"name": [source["name"]], "edited": [text], "json_is_newer": [""]}
 
-    def clean_edited(self) -> tuple[list[KnowledgeEntry], list[int]]:
-        text = self.cleaned_data["edited"]
+    def clean_edited(self) -> Changes:
         try:
-            return _changes(self.instance, read_object(text)) if text else ([], [])
+            if text := self.cleaned_data["edited"]:
+                return _changes(self.instance, read_object(text))
         except Refused as refusal:
             self.add_error("json", invalid(refusal.problems))
-            return [], []
+        return Changes([], [], self.instance.extras)
 
 
-def _listed(base: KnowledgeBase) -> list[dict[str, Any]]:
+def _source_of(base: KnowledgeBase) -> Content:
     listed, room = [], SHOWN_CHARACTERS
     for entry in base.entries.iterator(chunk_size=50):
-        listed.append({"id": entry.pk, "title": entry.title})
+        listed.append({"id": entry.pk, **entry.as_source()})
         if len(entry.text) <= room:
-            listed[-1]["text"] = entry.text
             room -= len(entry.text)
-    return listed
+        else:
+            del listed[-1]["text"]
+    return {"name": base.name, **base.extras, "entries": listed}
 
 
-def _changes(base: KnowledgeBase, source: dict[str, Any]) -> tuple[list[KnowledgeEntry], list[int]]:
-    """The entries to save, and the ids of those to delete."""
-    if {key: type(value) for key, value in source.items()} != {"name": str, "entries": list}:
+def _changes(base: KnowledgeBase, source: Content) -> Changes:
+    if not (isinstance(source.get("name"), str) and isinstance(source.get("entries"), list)):
         raise _refusal("shape")
-    rows = base.entries.values("id", "title", "text")
-    unlisted, listed, changed = {row["id"]: dict(row) for row in rows}, set(), []
+    unlisted, listed, changed = base.entries.in_bulk(), set(), []
     for number, given in enumerate(source["entries"], 1):
-        if not isinstance(given, dict) or type(given.get("id", 0)) is not int:
+        if not isinstance(given, dict):
             raise _refusal("entry", number=number)
-        if given.get("id") in listed:
+        # An id from another base, or from another program, makes a new entry here.
+        pk = given["id"] if type(given.get("id")) is int else None
+        if pk in listed:
             raise _refusal("repeated", number=number)
-        # An id from another base makes a new entry here.
-        old = unlisted.pop(given.pop("id", 0), {})
-        if old:
-            listed.add(old["id"])
-        if not old or old | given != old:
-            _check({key: old.get(key) for key in _LENGTHS} | given, number)
-            changed.append(KnowledgeEntry(**old | given))
+        if old := unlisted.pop(pk, None):
+            listed.add(pk)
+        before = old.content() if old else {}
+        content = {key: given.get(key, before.get(key)) for key in _LENGTHS}
+        content["extras"] = _without(given, "id", *_LENGTHS)
+        if content != before:
+            _check(content, number)
+            changed.append(KnowledgeEntry(pk=pk if old else None, **content))
     if len(changed) > MOST_CHANGED or sum(len(entry.text) for entry in changed) > MAX_CHARACTERS:
         raise _refusal("much", entries=MOST_CHANGED, characters=MAX_CHARACTERS)
-    return changed, list(unlisted)
+    return Changes(changed, list(unlisted), _without(source, "name", "entries"))
 
 
-def _check(entry: dict[str, Any], number: int) -> None:
-    shape = {key: type(value) for key, value in entry.items()}
-    if shape != dict.fromkeys(_LENGTHS, str) or not entry["title"].strip():
+def _without(given: Content, *known: str) -> Content:
+    return {key: value for key, value in given.items() if key not in known}
+
+
+def _check(entry: Content, number: int) -> None:
+    if not (all(isinstance(entry[key], str) for key in _LENGTHS) and entry["title"].strip()):
         raise _refusal("entry", number=number)
     for key, limit in _LENGTHS.items():
         if len(entry[key]) > limit:

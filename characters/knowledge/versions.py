@@ -9,17 +9,18 @@ from dataclasses import dataclass
 from django.db.models import QuerySet
 
 from characters.knowledge.models import KnowledgeBase
-from rpstudio.studio.models import Revision
+from rpstudio.studio.models import Content, Revision
 
-#: Each entry's title and text, by its id. None for one that does not exist in this version.
-Entries = dict[str, dict[str, str] | None]
+#: Each entry's content, by its id. None for one that does not exist in this version.
+Entries = dict[str, Content | None]
 
 
 @dataclass(frozen=True)
 class Version:
-    """The name, and those entries that may differ from the base as it is now."""
+    """The base's own columns, and those entries that may differ from the base as it is now."""
 
     name: str
+    extras: Content
     entries: Entries
 
     def text_of(self, ids: Iterable[str], base: KnowledgeBase) -> str:
@@ -30,8 +31,7 @@ class Version:
 
 
 def stored(base: KnowledgeBase, ids: Iterable[int | str]) -> Entries:
-    rows = base.entries.filter(pk__in=ids).values("id", "title", "text")
-    return {str(row["id"]): {"title": row["title"], "text": row["text"]} for row in rows}
+    return {str(entry.pk): entry.content() for entry in base.entries.filter(pk__in=ids)}
 
 
 def after(base: KnowledgeBase, revision: Revision) -> Version:
@@ -43,8 +43,8 @@ def before(base: KnowledgeBase, revision: Revision) -> Version:
 
 
 def _undoing(base: KnowledgeBase, saves: QuerySet[Revision]) -> Version:
-    name, entries = base.name, {}
+    name, extras, entries = base.name, base.extras, {}
     for save in saves.order_by("-pk").iterator(chunk_size=10):
-        name = save.content["name"]
+        name, extras = save.content["name"], save.content["extras"]
         entries.update(save.content["entries"])
-    return Version(name, entries)
+    return Version(name, extras, entries)

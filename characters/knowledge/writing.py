@@ -1,5 +1,6 @@
 """The one way to change a base's entries, which keeps its index, history and storage true."""
 
+import json
 from collections.abc import Sequence
 from pathlib import PurePath
 
@@ -10,6 +11,7 @@ from django.utils import timezone
 from django.utils.text import Truncator
 from django.utils.translation import gettext as _
 
+from characters.approval import withdraw_approval
 from characters.knowledge import versions
 from characters.knowledge.core.cutting import passages, pieces
 from characters.knowledge.documents import text_of
@@ -17,7 +19,7 @@ from characters.knowledge.models import MAX_ENTRY_CHARACTERS, KnowledgeBase, Kno
 from rpstudio.accounts.storage import charge_storage
 from rpstudio.problems import Refused
 from rpstudio.studio import revisions
-from rpstudio.studio.models import Revision
+from rpstudio.studio.models import Content, Revision
 
 
 def save_entries(
@@ -25,30 +27,33 @@ def save_entries(
     entries: Sequence[KnowledgeEntry],
     *,
     deleting: Sequence[int] = (),
-    name: str | None = None,
+    columns: Content | None = None,
 ) -> None:
     """All of them or none. They are cut up first, since on SQLite the lock is the whole site's."""
     cut = [passage for entry in entries for passage in _passages_of(base, entry)]
     with transaction.atomic():
         _touch(base)
-        old_name = base.name
-        if name and name != old_name:
-            base.name = name
-            base.save(update_fields=["name"])
+        before = base.content()
+        if columns and columns != before:
+            base.adopt(columns)
+            if base.owner:
+                charge_storage(base.owner, base, _size(columns))
         replaced = versions.stored(base, [*deleting, *(entry.pk for entry in entries if entry.pk)])
         base.entries.filter(pk__in=deleting).delete()
         for entry in entries:
             entry.base = base
             entry.save()
             if base.owner:
-                charge_storage(base.owner, entry, len(entry.text.encode()))
+                charge_storage(base.owner, entry, _size(entry.content()))
             old = replaced.setdefault(str(entry.pk), None)
-            if old == {"title": entry.title, "text": entry.text}:
+            if old == entry.content():
                 del replaced[str(entry.pk)]
         Passage.objects.filter(entry__in=entries).only("pk").delete()
         Passage.objects.bulk_create(cut, batch_size=200)
-        if replaced or base.name != old_name or not base.history.exists():
-            _keep(base, versions.Version(old_name, replaced), must_fit=bool(entries))
+        if is_changed := bool(replaced) or base.content() != before:
+            withdraw_approval(KnowledgeBase, base.pk)
+        if is_changed or not base.history.exists():
+            _keep(base, versions.Version(**before, entries=replaced), must_fit=bool(entries))
 
 
 def delete_entry(entry: KnowledgeEntry) -> None:
@@ -61,14 +66,16 @@ def restore(base: KnowledgeBase, revision: Revision) -> None:
     version = versions.after(base, revision)
     kept = [KnowledgeEntry(pk=int(pk), **entry) for pk, entry in version.entries.items() if entry]
     gone = [int(pk) for pk, entry in version.entries.items() if not entry]
-    save_entries(base, kept, deleting=gone, name=version.name)
+    columns = {"name": version.name, "extras": version.extras}
+    save_entries(base, kept, deleting=gone, columns=columns)
 
 
 @transaction.atomic
 def duplicate(base: KnowledgeBase) -> KnowledgeBase:
     name = _("%(name)s (copy)") % {"name": Truncator(base.name).chars(180)}
     copy = KnowledgeBase.objects.create(owner=base.owner, name=name)
-    save_entries(copy, [KnowledgeEntry(**row) for row in base.entries.values("title", "text")])
+    entries = [KnowledgeEntry(**entry.content()) for entry in base.entries.all()]
+    save_entries(copy, entries, columns=base.content() | {"name": name})
     return copy
 
 
@@ -93,7 +100,7 @@ def _passages_of(base: KnowledgeBase, entry: KnowledgeEntry) -> list[Passage]:
 
 def _keep(base: KnowledgeBase, replaced: versions.Version, *, must_fit: bool) -> None:
     revision = revisions.record(base, vars(replaced))
-    size = sum(len(entry["text"].encode()) for entry in replaced.entries.values() if entry)
+    size = sum(map(_size, filter(None, [{"extras": replaced.extras}, *replaced.entries.values()])))
     try:
         if base.owner and size:
             charge_storage(base.owner, revision, size)
@@ -104,7 +111,12 @@ def _keep(base: KnowledgeBase, replaced: versions.Version, *, must_fit: bool) ->
         base.history.all().delete()
 
 
+def _size(content: Content) -> int:
+    extras = json.dumps(content["extras"], ensure_ascii=False) if content["extras"] else ""
+    return len(f"{content.get('text', '')}{extras}".encode())
+
+
 def _touch(base: KnowledgeBase) -> None:
     row = KnowledgeBase.objects.filter(pk=base.pk)
     row.update(revision=F("revision") + 1, updated_at=timezone.now())
-    base.refresh_from_db(fields=["name", "revision", "updated_at"])
+    base.refresh_from_db()

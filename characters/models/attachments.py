@@ -32,8 +32,10 @@ class Attachment:
         """Leaves out whatever has been deleted, or is not the owner's to use."""
         if ids != self.ids(row):
             assert row.owner
-            found = self.choices(row, row.owner).filter(pk__in=ids).values_list("pk", flat=True)
-            allowed = set(map(str, found))
+            found = self.choices(row.trial_of or row, row.owner)
+            if row.trial_of:
+                found |= self.target.objects.filter(owner=row.owner)
+            allowed = set(map(str, found.filter(pk__in=ids).values_list("pk", flat=True)))
             self.write(row, [pk for pk in dict.fromkeys(ids) if pk in allowed])
 
 

@@ -70,6 +70,6 @@ class GroupMount(Mount):
 
 attach_in_order(ChatGroup, "cast", _("cast"), Casting, "group", "persona")
 attach_in_order(ChatGroup, "settings", _("chat settings"), GroupMount, "group", "setting")
-USES[Persona].append("groups")
-USES[Preset].append("personas__groups")
-USES[ChatSetting].append("groupmounts__group")
+USES[Persona].append((ChatGroup, "personas"))
+USES[Preset].append((ChatGroup, "personas__preset"))
+USES[ChatSetting].append((ChatGroup, "mounts__setting"))

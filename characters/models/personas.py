@@ -38,7 +38,7 @@ class Preset(Creation):
     def adopt(self, content: Content) -> None:
         self.is_implicit = False
         super().adopt(content)
-        self.personas.update(is_approved=False, revision=models.F("revision") + 1)
+        self.personas.update(revision=models.F("revision") + 1)
 
 
 class Persona(Playable):
@@ -69,7 +69,6 @@ class Persona(Playable):
         former = self.preset_id
         self.preset = self._preset_for(content)
         super().adopt(content)
-        self.groups.update(is_approved=False)
         _drop_if_unused(former)
         self._adopt_pictures(content["pictures"])
         self._adopt_memory_blocks(content["memory_blocks"])
@@ -181,5 +180,5 @@ class MemoryBlock(models.Model):
 
 
 attach_in_order(Persona, "settings", _("chat settings"), PersonaMount, "persona", "setting")
-USES[Preset].append("personas")
-USES[ChatSetting].append("personamounts__persona")
+USES[Preset].append((Persona, "preset"))
+USES[ChatSetting].append((Persona, "mounts__setting"))

@@ -83,14 +83,10 @@ class Playable(Creation):
     staff_rating = models.CharField(
         _("staff's rating"), max_length=10, choices=Rating, blank=True, editable=False
     )
-    #: It counts where the site reviews before listing, and lapses with each published change.
+    #: It counts where the site reviews before listing, until anything in it changes.
     is_approved = models.BooleanField(_("approved"), default=False, editable=False)
     taken_down_at = models.DateTimeField(_("taken down"), null=True, editable=False)
     takedown_reason = models.TextField(_("reason"), blank=True, editable=False)
-    #: Set on the hidden copy in which a creator chats with a draft.
-    trial_of = models.OneToOneField(
-        "self", models.CASCADE, null=True, editable=False, related_name="+"
-    )
 
     objects = PlayableQuerySet.as_manager()  # type: ignore[misc]
 
@@ -152,6 +148,7 @@ class Playable(Creation):
         for name, value in values.items():
             setattr(self, name, value)
         self.save(update_fields=list(values))
+        type(self).objects.filter(trial_of=self).update(**values)
 
     # The studio
 
@@ -160,7 +157,6 @@ class Playable(Creation):
         return {**super().content(), "picture": self.avatar.name or "", **attached}
 
     def adopt(self, content: Content) -> None:
-        self.is_approved = False
         super().adopt(content)
         show_picture(self, "avatar", content["picture"], self.owner)
         for key, attachment in ATTACHMENTS[type(self)].items():

@@ -9,7 +9,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from characters.core.scenes import OPTIONS, Layer, merge, origins
-from characters.models import MemoryBlock, PersonaMount, Preset, SiteScene
+from characters.models import ChatGroup, MemoryBlock, PersonaMount, Preset, SiteScene
 from characters.models.attachments import ATTACHMENTS
 from characters.models.uploads import pictures_in
 from characters.scene_form import SceneForm, worded
@@ -219,21 +219,9 @@ class GroupForm(PlayableForm):
     scene = SceneField(
         help_text=_("Leave an option empty and it follows each persona, or else the site.")
     )
-    opening = Prompt(
-        Place.GREETING,
-        label=_("opening"),
-        help_text=_("Narration that sets the scene in a new chat."),
-    )
-    prompt = Prompt(
-        Place.GROUP_PROMPT,
-        label=_("group prompt"),
-        help_text=_("What every character in the group is told."),
-    )
-    director_prompt = Prompt(
-        Place.DIRECTOR_PROMPT,
-        label=_("director prompt"),
-        help_text=_("What the director alone is told."),
-    )
+    opening = Prompt.of(ChatGroup, "opening", Place.GREETING)
+    prompt = Prompt.of(ChatGroup, "prompt", Place.GROUP_PROMPT)
+    director_prompt = Prompt.of(ChatGroup, "director_prompt", Place.DIRECTOR_PROMPT)
 
     def brought(self) -> list[dict[str, Any]]:
         """The settings on the personas that may be cast. In a group, only its own apply."""

@@ -9,16 +9,16 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
-from characters.models import ChatGroup, Persona, Playable
+from characters.models import ChatGroup, Persona
 from characters.models.attachments import ATTACHMENTS
 from characters.studio import memory_blocks, pictures, source
 from characters.studio.forms import GroupForm, PersonaForm, with_pickers
 from characters.studio.presets import day_link
 from characters.studio.prompts import preset_problems, readable_book
 from characters.studio.standing import standing_of
+from characters.studio.trials import with_drafts
 from chatsettings.core.linter import lint_for_private_chats
 from chatsettings.studio.mounting import HOSTS
-from rpstudio.studio import revisions
 from rpstudio.studio.editors import CreationEditor, warn_of
 from rpstudio.studio.links import Link
 from rpstudio.studio.models import Content
@@ -83,19 +83,9 @@ class PlayableEditor(CreationEditor):
     def after_saving(self, request: HttpRequest, row: Any) -> HttpResponse:
         if "_try" not in request.POST or row.is_taken_down:
             return super().after_saving(request, row)
-        subject = with_its_draft(self.model.objects.get(pk=row.pk))
+        subject = with_drafts(self.model.objects.get(pk=row.pk))
         start = reverse(f"sessions:start-{self.opts.model_name}", args=[subject.pk])
         return HttpResponseRedirect(start, preserve_request=True)
-
-
-def with_its_draft(row: Playable) -> Playable:
-    """The row itself or, if it has a draft, the hidden copy in which its owner can try that."""
-    if not revisions.draft_of(row):
-        return row
-    model: Any = type(row)
-    trial = model.objects.filter(trial_of=row).first() or model(owner=row.owner, trial_of=row)
-    trial.adopt(revisions.working_content(row) | {"from_preset": ""})
-    return trial
 
 
 @admin.register(Persona, site=studio)

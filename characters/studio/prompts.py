@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
-from typing import Any
+from typing import Any, Self
 from uuid import UUID
 
 from pydantic import BaseModel, Field
@@ -37,6 +37,11 @@ class Prompt(Text):
         widget = LiveText("prompt", attrs, place=place, late=late)
         super().__init__(**{"required": False, "strip": False, "widget": widget, **kwargs})
         self.place = place
+
+    @classmethod
+    def of(cls, model: Any, name: str, place: Place) -> Self:
+        column = model._meta.get_field(name)
+        return cls(place, label=column.verbose_name, help_text=column.help_text)
 
 
 def readable_book(user: User, setting_ids: Iterable[object]) -> Rulebook:

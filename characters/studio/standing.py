@@ -18,4 +18,11 @@ def standing_of(row: Playable) -> list[str]:
             notes.append(_("This site does not list mature content. Its link works for adults."))
         elif policy.require_review and not row.is_approved:
             notes.append(_("It is listed once staff have reviewed it. Its link works already."))
+        elif policy.require_review:
+            notes.append(
+                _(
+                    "Staff approved it. If you publish a change to it or to any of its parts, "
+                    "it leaves the gallery until they have reviewed that."
+                )
+            )
     return notes

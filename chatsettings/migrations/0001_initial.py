@@ -7,7 +7,6 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     initial = True
 
     dependencies = [
@@ -16,22 +15,58 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
-            name='ChatSetting',
+            name="ChatSetting",
             fields=[
-                ('id', models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
-                ('name', models.CharField(max_length=200, verbose_name='name')),
-                ('visibility', models.CharField(choices=[('private', 'Private: only me'), ('unlisted', 'Unlisted: anyone with the link'), ('public', 'Public: listed for everyone')], default='private', max_length=10, verbose_name='visibility')),
-                ('allow_reuse', models.BooleanField(default=False, help_text='Once it is public, other creators may read its source and build on it.', verbose_name='let others reuse it')),
-                ('revision', models.PositiveIntegerField(default=0, editable=False)),
-                ('created_at', models.DateTimeField(auto_now_add=True, verbose_name='created')),
-                ('updated_at', models.DateTimeField(auto_now=True, verbose_name='changed')),
-                ('document', models.JSONField(blank=True, default=dict, verbose_name='source')),
-                ('rehearsals', models.JSONField(blank=True, default=list, verbose_name='saved rehearsals')),
-                ('owner', models.ForeignKey(editable=False, null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to=settings.AUTH_USER_MODEL)),
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("name", models.CharField(max_length=200, verbose_name="name")),
+                (
+                    "visibility",
+                    models.CharField(
+                        choices=[
+                            ("private", "Private: only me"),
+                            ("unlisted", "Unlisted: anyone with the link"),
+                            ("public", "Public: listed for everyone"),
+                        ],
+                        default="private",
+                        max_length=10,
+                        verbose_name="visibility",
+                    ),
+                ),
+                (
+                    "allow_reuse",
+                    models.BooleanField(
+                        default=False,
+                        help_text="Once it is public, other creators may read its source and build on it.",
+                        verbose_name="let others reuse it",
+                    ),
+                ),
+                ("revision", models.PositiveIntegerField(default=0, editable=False)),
+                ("created_at", models.DateTimeField(auto_now_add=True, verbose_name="created")),
+                ("updated_at", models.DateTimeField(auto_now=True, verbose_name="changed")),
+                ("document", models.JSONField(blank=True, default=dict, verbose_name="source")),
+                (
+                    "rehearsals",
+                    models.JSONField(blank=True, default=list, verbose_name="saved rehearsals"),
+                ),
+                (
+                    "owner",
+                    models.ForeignKey(
+                        editable=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
             ],
             options={
-                'verbose_name': 'chat setting',
-                'verbose_name_plural': 'chat settings',
+                "verbose_name": "chat setting",
+                "verbose_name_plural": "chat settings",
             },
         ),
     ]

@@ -1,6 +1,7 @@
 from collections import defaultdict
+from collections.abc import Iterable
 from typing import Any, Self, TypeVar
-from uuid import uuid4
+from uuid import UUID, uuid4
 
 from django.contrib.contenttypes.fields import GenericForeignKey, GenericRelation
 from django.contrib.contenttypes.models import ContentType
@@ -18,8 +19,8 @@ Content = dict[str, Any]
 #: Who may see a creation is no part of its content: hiding one cannot wait in a draft.
 SHARING = ("visibility", "allow_reuse")
 
-#: For a kind of creation, the lookups that lead to the creations which are built from it.
-USES: dict[type[models.Model], list[str]] = defaultdict(list)
+#: For a kind of creation, each kind that can be built from it, with the lookup that leads back.
+USES: dict[type["Creation"], list[tuple[type["Creation"], str]]] = defaultdict(list)
 
 
 class Visibility(models.TextChoices):
@@ -49,18 +50,19 @@ class Revision(models.Model):
 
 class CreationQuerySet(models.QuerySet[C]):
     def owned_by(self, user: User) -> Self:
-        return self.filter(owner=user)
+        return self.filter(owner=user, trial_of=None)
 
     def open_to(self, user: User) -> Self:
         """What a person may chat with, given its address."""
         return self.filter(Q(owner=user) | ~Q(visibility=Visibility.PRIVATE))
 
     def listed_for(self, user: User) -> Self:
-        return self.filter(Q(owner=user) | Q(visibility=Visibility.PUBLIC))
+        return self.filter(Q(owner=user) | Q(visibility=Visibility.PUBLIC), trial_of=None)
 
     def reusable_by(self, user: User) -> Self:
         """What a person may read the source of, duplicate, and build into their own work."""
-        return self.filter(Q(owner=user) | Q(visibility=Visibility.PUBLIC, allow_reuse=True))
+        shared = Q(visibility=Visibility.PUBLIC, allow_reuse=True)
+        return self.filter(Q(owner=user) | shared, trial_of=None)
 
 
 class Creation(models.Model):
@@ -82,6 +84,10 @@ class Creation(models.Model):
     revision = models.PositiveIntegerField(default=0, editable=False)
     created_at = models.DateTimeField(_("created"), auto_now_add=True)
     updated_at = models.DateTimeField(_("changed"), auto_now=True)
+    #: Set on the hidden copy in which a creator chats with a draft.
+    trial_of = models.OneToOneField(
+        "self", models.CASCADE, null=True, editable=False, related_name="+"
+    )
     history = GenericRelation(Revision, "creation_id", "kind")
 
     objects = CreationQuerySet.as_manager()
@@ -107,13 +113,14 @@ class Creation(models.Model):
         """Whether other people may be chatting with it, or with something built from it."""
         if self.visibility != Visibility.PRIVATE:
             return True
-        row = type(self)._base_manager.filter(pk=self.pk)
         # Another creator keeps what they built in while it was shared, in private work too.
-        return any(
-            visibility and (visibility, owner) != (Visibility.PRIVATE, self.owner_id)
-            for use in USES[type(self)]
-            for visibility, owner in row.values_list(f"{use}__visibility", f"{use}__owner")
-        )
+        own = Q(visibility=Visibility.PRIVATE, owner=self.owner_id)
+        return any(rows.exclude(own).exists() for rows in self.uses_of(self.pk))
+
+    @classmethod
+    def uses_of(cls, pk: UUID) -> list[models.QuerySet[Any]]:
+        """The creations that are built from this one, by kind."""
+        return [kind.objects.filter(**{lookup: pk}) for kind, lookup in USES[cls]]
 
     @classmethod
     def content_columns(cls) -> list[str]:
@@ -128,6 +135,10 @@ class Creation(models.Model):
     def content(self) -> Content:
         """A model with related rows or files adds them here, and writes them in `adopt`."""
         return {name: getattr(self, name) for name in self.content_columns()}
+
+    def documents(self) -> Iterable[tuple[str, str]]:
+        """The title and text of whatever it holds that is too large to be part of its content."""
+        return ()
 
     def wear(self, content: Content) -> None:
         """Take on the content's columns, in memory alone."""

@@ -5,6 +5,7 @@ from itertools import accumulate
 
 from django.db import transaction
 from django.db.models import F
+from django.dispatch import Signal
 from django.utils.text import Truncator
 from django.utils.translation import gettext as _
 
@@ -14,6 +15,9 @@ from rpstudio.studio.models import C, Content, Creation, Revision
 
 #: A creation's oldest revisions go once it has more than this many, or this many characters.
 KEPT, KEPT_CHARACTERS = 200, 50_000_000
+
+#: A `creation` was changed, in its draft or for everyone. It is sent in the transaction.
+saved = Signal()
 
 
 def draft_of(row: Creation) -> Content:
@@ -57,6 +61,7 @@ def save(row: Creation, changes: Content, *, publish: bool = False) -> bool:
         # A draft was paid for when it was saved, so a full account can still hide or publish it.
         if before | changes != before:
             _charge(row, revision)
+        saved.send(type(row), creation=row)
     return not unpublished
 
 

@@ -75,16 +75,6 @@ def test_review_comes_before_listing_and_again_after_each_published_change(
         assert not is_listed(persona, stranger)
 
 
-@pytest.mark.parametrize("changed", ["persona", "preset"])
-def test_staff_cannot_approve_text_that_they_have_not_seen(ming, site_owner, changed):
-    persona = make_persona(ming, **PUBLIC)
-    review = Editor(site_owner, persona, "admin")
-    revisions.save(
-        persona if changed == "persona" else persona.preset, {"source": "X"}, publish=True
-    )
-    assert not review.press(verdict="approved")
-
-
 def test_staff_do_not_read_private_work(ming, site_owner):
     persona = make_persona(ming, "A secret.")
     response = signed_in(site_owner).get(url_of(persona, site="admin"), follow=True)

@@ -72,7 +72,6 @@ def test_text_that_is_too_much_to_show_is_kept(ming, base, monkeypatch):
         (None, "a list of"),
         ([3], "Entry 1 needs"),
         ([{"title": "Inn"}], "Entry 1 needs"),
-        ([{"title": "Inn", "text": "Full.", "base_id": "x"}], "Entry 1 needs"),
         ([{"title": "n" * 201, "text": "Full."}], "over 200"),
     ],
 )
@@ -81,6 +80,20 @@ def test_a_bad_source_is_refused_and_kept(ming, base, entries, said):
     assert said in " ".join(switch(editor))
     assert not editor.press()
     assert (said in editor.page, json.loads(editor["json"]), texts(base)) == (True, document, LORE)
+
+
+def test_unknown_keys_are_kept_through_edits_copies_and_restores(ming, base):
+    client, entry = signed_in(ming), {"title": "Inn", "text": "Full.", "base_id": ["x"]}
+    document = {"name": "Lore", "author": "Ming", "entries": [entry]}
+    typing(Editor(ming, base), document).save()
+    kept = base.history.first()
+    typing(Editor(ming, base), {"name": "Lore", "entries": []}).save()
+    client.post(url_of(base, "restore", kept.pk))
+    Editor(ming, base.entries.get()).save(title="Inn")
+    assert source_of(Editor(ming, base).save())["author"] == "Ming"
+    client.post(url_of(base, "duplicate"))
+    exported = [client.get(url_of(each, "export")).json() for each in KnowledgeBase.objects.all()]
+    assert [each | {"name": "Lore"} for each in exported] == [document, document]
 
 
 def test_another_bases_id_makes_a_new_entry(ming, stranger, base):

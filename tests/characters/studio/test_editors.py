@@ -6,7 +6,10 @@ from django.urls import reverse
 
 from characters.models import ChatGroup, Persona, Preset, SiteScene
 from characters.scene_form import SceneForm
+from chatsettings.models import ChatSetting
+from rpstudio.studio import revisions
 from sessions.models import Session
+from sessions.stage import Stage
 from tests.chatting import make_group, make_persona, make_setting
 from tests.studio.editing import Editor, signed_in, url_of
 
@@ -87,6 +90,43 @@ class TestTryIt:
         assert list(Persona.objects.open_to(stranger)) == [persona]
         persona.delete()
         assert list(Preset.objects.values_list("source", flat=True)) == ["Old."]
+
+    @pytest.mark.parametrize("kind", [Persona, ChatGroup])
+    def test_the_drafts_of_its_parts_are_tried_and_followed(self, ming, stranger, kind):
+        def with_field(name):
+            field = {"id": name, "displayName": name, "type": "number", "defaultValue": 1}
+            return {"document": setting.document | {"stateFieldDefinitions": [field]}}
+
+        def tried():
+            stage = Stage.load(Session.objects.get().pk)
+            return stage.seats[0].persona.preset.source, list(stage.book.fields)
+
+        setting, theirs = make_setting(ming), make_setting(stranger, visibility="unlisted")
+        parts = {"settings": [setting, theirs], "visibility": "public"}
+        row = persona = make_persona(ming, "Old.", **parts if kind is Persona else {})
+        if kind is ChatGroup:
+            row = make_group(ming, persona, **parts)
+        revisions.save(setting, with_field("coins"))
+        revisions.save(theirs, with_field("unpublished"))
+        Editor(ming, row).save("_try")
+        assert tried() == ("Old.", ["coins"])
+        revisions.save(setting, with_field("gems"))
+        assert tried() == ("Old.", ["gems"])
+
+        revisions.save(persona.preset, {"source": "New."})
+        Session.objects.all().delete()
+        Editor(ming, row).save("_try")
+        assert tried() == ("New.", ["gems"])
+        assert len(Stage.load(Session.objects.get().pk).settings) == 2
+        assert list(ChatSetting.objects.reusable_by(ming)) == [setting]
+        assert ChatSetting.objects.get(pk=setting.pk).document["stateFieldDefinitions"] == []
+        assert row.mounts.first().setting == setting
+
+    def test_the_copy_is_taken_down_with_it(self, ming):
+        persona = make_persona(ming, visibility="public")
+        Editor(ming, persona).save("_try", tagline="New")
+        persona.take_down()
+        assert Stage.load(Session.objects.get().pk).cast == []
 
 
 class TestSourceTab:

@@ -1,0 +1,54 @@
+"""The hidden copies in which a creator chats with their drafts before anyone else gets them."""
+
+from typing import Any
+
+from django.db import transaction
+from django.dispatch import receiver
+
+from characters.models import Preset
+from characters.models.attachments import ATTACHMENTS
+from rpstudio.studio import revisions
+from rpstudio.studio.models import C, Content, Creation
+
+
+@transaction.atomic
+def with_drafts(row: C) -> C:
+    """The row itself or, if it or one of its owner's parts has a draft, a copy that has them."""
+    content = _drafted(row)
+    return row if content == row.content() else _trial(row, content)
+
+
+@receiver(revisions.saved)
+def _follow_saves(creation: Creation, **signal: Any) -> None:
+    """A chat with a copy gets each later save, as a chat with a private persona does."""
+    itself = type(creation).objects.filter(pk=creation.pk)
+    for rows in (itself, *creation.uses_of(creation.pk)):
+        tried = rows.model.objects.filter(owner=creation.owner_id, trial_of__in=rows)
+        for trial in tried.select_related("trial_of"):
+            _trial(trial.trial_of, _drafted(trial.trial_of))
+
+
+def _drafted(row: Creation) -> Content:
+    content = revisions.working_content(row)
+    if preset_id := content.get("from_preset"):
+        followed = Preset.objects.filter(pk=preset_id, owner=row.owner_id, source=content["source"])
+        for preset in followed:
+            content["source"] = revisions.working_content(preset)["source"]
+    for key, attachment in ATTACHMENTS.get(type(row), {}).items():
+        own = attachment.target.objects.filter(pk__in=content[key], owner=row.owner_id)
+        tried = {str(part.pk): str(with_drafts(part).pk) for part in own}
+        content[key] = [tried.get(pk, pk) for pk in content[key]]
+    return content
+
+
+def _trial(row: C, content: Content) -> C:
+    assert row.owner
+    trial = type(row).objects.filter(trial_of=row).first() or row.blank_copy(row.owner)
+    trial.trial_of = row
+    # It takes only what changed, or each save would copy its picture files anew.
+    taken = trial.history.values_list("content", flat=True).first() or {}
+    if changes := {key: value for key, value in content.items() if value != taken.get(key)}:
+        trial.adopt(trial.content() | changes | {"from_preset": ""})
+        trial.history.all().delete()
+        revisions.record(trial, content)
+    return trial

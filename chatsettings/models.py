@@ -65,3 +65,16 @@ class ChatSetting(Creation):
             self.name = str(document["name"])
         self.document = {**document, "name": self.name}
         self._agreed_name = self.name
+
+
+class Edition(models.Model):
+    """The fields and rules that some chats had at one time. It outlives their settings."""
+
+    #: `Rulebook.edition`, so that all those chats share one row.
+    id = models.CharField(primary_key=True, max_length=32)
+    #: Each setting's id and document, in mount order.
+    settings = models.JSONField()
+    kept_at = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return self.id

@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cached_property
 from types import MappingProxyType
-from typing import get_args
+from typing import Any, get_args
 
 from chatsettings.core.chains import Chain, MountedRule, Origin
 from chatsettings.core.checks import templates_of
@@ -62,7 +62,10 @@ class Rulebook:
 
         #: Whether two people can see one message differently.
         self.reads_reader = any(self.chain(s, "user").reads_reader for s in get_args(Source))
-        self.lore = Lore(
+
+    @cached_property
+    def lore(self) -> Lore:
+        return Lore(
             Entry(injection, setting, Origin(setting_id, setting.name, index, injection.title))
             for setting_id, setting in self._mounts
             for index, injection in enumerate(setting.injections)
@@ -73,6 +76,24 @@ class Rulebook:
     def fingerprint(self) -> str:
         """Changes with anything in the settings, and is the same in every process."""
         return digest([(key, setting.fingerprint) for key, setting in self._mounts], size=12)
+
+    @cached_property
+    def edition(self) -> str:
+        """Changes with whatever decides how a message reads. Empty if there are no rules."""
+        has_rules = any(chain.rules for chain in self._chains.values())
+        return digest(self.without_injections(), size=16) if has_rules else ""
+
+    def without_injections(self) -> list[tuple[str, dict[str, Any]]]:
+        """Each setting's id, with a document of its fields and rules."""
+        parts = {"version", "name", "fields", "rules"}
+        return [
+            (
+                str(key),
+                one.model_dump(mode="json", include=parts, by_alias=True, exclude_unset=True),
+            )
+            for key, one in self._mounts
+            if one.fields or one.rules
+        ]
 
     @property
     def weight(self) -> int:

@@ -1,29 +1,19 @@
 """Compiled settings, kept by revision, so that a turn neither loads nor parses them again."""
 
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from threading import Lock
 from uuid import UUID
 
 from cachetools import LRUCache
-from django.db.models import Max
 from django.utils import timezone
 
-from chatsettings.core.documents import Document, parse_setting
+from chatsettings.core.documents import parse_setting
 from chatsettings.core.rulebook import Rulebook
 from chatsettings.core.schema import Setting
 from chatsettings.models import ChatSetting, Edition
-from rpstudio.studio.models import Revision
 
-
-@dataclass(frozen=True, slots=True)
-class Draft:
-    revision_id: int
-
-
-#: A setting's id, with its `revision` or its draft.
-Mount = tuple[UUID, int | Draft]
+Mount = tuple[UUID, int]
 
 EMPTY = Rulebook()
 #: Each cache holds about this many characters of source. A rulebook shares its settings' memory.
@@ -35,7 +25,7 @@ _books: LRUCache[Hashable, Rulebook] = LRUCache(CAPACITY, lambda book: 1_000 + b
 
 
 def rulebook_for(mounts: Sequence[Mount], guests: frozenset[UUID] = frozenset()) -> Rulebook:
-    """`mounts` are in mount order. A setting that is mounted twice counts once.
+    """`mounts` are (id, revision) in mount order. A setting that is mounted twice counts once.
 
     `guests` are those of them that may not touch the others' hidden fields.
     """
@@ -46,8 +36,9 @@ def rulebook_for(mounts: Sequence[Mount], guests: frozenset[UUID] = frozenset())
             return book
         loaded = {mount[0]: (mount, _settings[mount]) for mount in wanted if mount in _settings}
 
-    for mount, document in _documents([mount for mount in wanted if mount[0] not in loaded]):
-        loaded[mount[0]] = mount, parse_setting(document)
+    missing = ChatSetting.objects.filter(pk__in=[pk for pk, _ in wanted if pk not in loaded])
+    for pk, revision, document in missing.values_list("pk", "revision", "document"):
+        loaded[pk] = (pk, revision), parse_setting(document)
     # A setting may have been saved or deleted meanwhile: keep each under the revision that it is.
     found = dict(loaded[pk] for pk, _ in wanted if pk in loaded)
     book = Rulebook(list(found.values()), [pk for pk, _ in found], guests)
@@ -55,32 +46,6 @@ def rulebook_for(mounts: Sequence[Mount], guests: frozenset[UUID] = frozenset())
         _settings.update(found)
         _books[tuple(found), guests] = book
     return book
-
-
-def _documents(mounts: Sequence[Mount]) -> Iterator[tuple[Mount, Document]]:
-    published = ChatSetting.objects.filter(pk__in=[pk for pk, at in mounts if isinstance(at, int)])
-    for pk, revision, document in published.values_list("pk", "revision", "document"):
-        yield (pk, revision), document
-    if drafts := [at.revision_id for _pk, at in mounts if isinstance(at, Draft)]:
-        for draft in Revision.objects.filter(pk__in=drafts):
-            yield (draft.creation_id, Draft(draft.pk)), draft.content["document"]
-
-
-def with_drafts(mounts: Sequence[Mount], owner_id: int | None) -> list[Mount]:
-    """With this creator's drafts in the place of what they have published."""
-    drafts = _drafts_of((pk for pk, _at in mounts), owner_id)
-    return [(pk, drafts.get(pk, at)) for pk, at in mounts]
-
-
-def has_drafts(setting_ids: Iterable[UUID | str], owner_id: int | None) -> bool:
-    return bool(_drafts_of(setting_ids, owner_id))
-
-
-def _drafts_of(setting_ids: Iterable[UUID | str], owner_id: int | None) -> dict[UUID, Draft]:
-    own = ChatSetting.objects.filter(pk__in=list(setting_ids), owner=owner_id)
-    newest = Revision.objects.filter(pk__in=own.annotate(last=Max("history")).values("last"))
-    rows = newest.values_list("creation_id", "pk", "unpublished")
-    return {setting: Draft(pk) for setting, pk, unpublished in rows if "document" in unpublished}
 
 
 def keep_edition(book: Rulebook) -> None:

@@ -19,6 +19,7 @@ from rpstudio.llm.core.dialects import DIALECTS
 from rpstudio.llm.core.routes import Endpoint, Source, Strategy, Target
 from rpstudio.llm.models import (
     ChatModel,
+    Habit,
     Member,
     ModelGroup,
     Offer,
@@ -60,6 +61,7 @@ class Catalogue:
             self._list(
                 group, tuple(n for n in names if n in self.targets), Strategy(group.strategy)
             )
+        self.habits = {(each.origin, each.may_think): each.evidence for each in Habit.objects.all()}
         self.visitor = lru_cache(maxsize=5000)(self._visitor)
 
     def _list(self, offer: Offer, members: tuple[str, ...], strategy: Strategy) -> None:
@@ -95,7 +97,7 @@ def restamp(**signal: Any) -> None:
 
 
 def watch_for_changes() -> None:
-    for model in (Policy, Provider, ChatModel, ModelGroup, Member, PersonalModel):
+    for model in (Policy, Provider, ChatModel, ModelGroup, Member, PersonalModel, Habit):
         post_save.connect(restamp, model)
         post_delete.connect(restamp, model)
     post_delete.connect(restamp, Group)

@@ -10,11 +10,12 @@ from typing import Any
 
 import httpx2
 
-from rpstudio.llm import transport
+from rpstudio.llm import habits, transport
 from rpstudio.llm.core.assembly import Assembly
 from rpstudio.llm.core.bodies import Body
 from rpstudio.llm.core.calls import Completion, Request
 from rpstudio.llm.core.errors import Cause, ModelError
+from rpstudio.llm.core.habits import evidence
 from rpstudio.llm.core.routes import Endpoint, Route, Source, Target
 from rpstudio.llm.local import supervisor
 from rpstudio.llm.metering import Meter
@@ -34,7 +35,8 @@ async def exchange(
     endpoint = target.endpoint
     if endpoint.source == Source.BUILT_IN:
         endpoint = await supervisor.reach(target, request.urgency)
-    reply = Assembly(request, target, nonce=token_hex(8))
+    expects_thought = evidence(route, target, request) > 0
+    reply = Assembly(request, target, nonce=token_hex(8), expects_thought=expects_thought)
     try:
         async with (
             seat(endpoint, request.urgency, route.payer),
@@ -54,6 +56,7 @@ async def exchange(
     except ModelError as error:
         error.partial = reply.snapshot() if reply.size else None
         raise
+    await habits.learn(route, target, request, reply.began_in_thought)
     # Yielded once all is released and recorded, so a caller may stop reading here.
     yield _checked_for_cuts(last, body)
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from django.utils.translation import gettext as _
 
 from rpstudio.accounts.models import User
-from rpstudio.llm import client, transport
-from rpstudio.llm.core.calls import Purpose, Request, Sampling
+from rpstudio.llm import catalogue, client, transport
+from rpstudio.llm.core.calls import Finish, Purpose, Request, Sampling
 from rpstudio.llm.core.diagnosis import presentable
 from rpstudio.llm.core.errors import Cause, ModelError, explain
 from rpstudio.llm.core.listings import Listed, read_listing
@@ -24,6 +24,7 @@ _GREETING = Request(
     [{"role": "user", "content": "Say hello in three words."}],
     sampling=Sampling(max_tokens=32),
 )
+_ROOM_TO_THINK = Sampling(max_tokens=1024)
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,11 +60,15 @@ async def _fetch_listing(endpoint: Endpoint) -> str:
 
 
 def check(target: Target, user: User) -> Verdict:
-    """One tiny call. It is metered, but no quota stands between a person and a repair."""
+    """One tiny call, or two. It is metered, but no quota stands between a person and a repair."""
     target = replace(target, endpoint=replace(target.endpoint, patience=CHECK_PATIENCE))
     started = time.monotonic()
+    route = Route(target.name, (target,), payer=user.pk, habits=catalogue.current().habits)
     try:
-        client.complete_now(Route(target.name, (target,), payer=user.pk), _GREETING)
+        answer = client.complete_now(route, _GREETING)
+        if answer.finish == Finish.LENGTH and not answer.thought:
+            # It may be in a thought that its template opened. The client learns that from the end.
+            client.complete_now(route, replace(_GREETING, sampling=_ROOM_TO_THINK))
     except ModelError as error:
         if error.cause != Cause.THOUGHT_TOO_LONG:  # It was thinking, so it works.
             return Verdict.of_failure(error)

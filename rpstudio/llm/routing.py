@@ -32,6 +32,7 @@ def route_for(user: User | None, *references: str, confidential: bool = False) -
         payer=user.pk if user else None,
         payer_quota=menu.site.policy.person_quota if user and not user.is_exempt else None,
         site_quota=menu.site.policy.site_quota,
+        habits=menu.site.habits,
     )
 
 

@@ -31,9 +31,8 @@ REPEAT_SECONDS = 1.0
 #: The most of one processor that all drafts together may take. Past it, frames thin out.
 CPU_SHARE = 0.15
 
-#: Whether a model's last reply closed a thought that it had not opened. Some chat templates open
-#: it for the model, and nothing but its earlier replies tells its thinking from its words.
-_begins_in_thought: LRUCache[tuple[str, ...], bool] = LRUCache(1000)
+#: The models that have replied here, so that the client knows whether they begin in a thought.
+_heard: LRUCache[tuple[str, ...], bool] = LRUCache(1000)
 
 
 class Drafts:
@@ -71,12 +70,12 @@ class Drafts:
             logger.error("Drafts stopped early", exc_info=self._sender.exception())
         self._sender.cancel()
         if failure is None:
-            _begins_in_thought[self._model] = self.play.reply.began_in_thought
+            _heard[self._model] = True
 
     def _show(self, completion: Completion) -> None:
         # Until a model is known, a character's words are trusted only inside a message.
         unsure = self.play.preset.kind == "character" and "<message" not in completion.text
-        if _begins_in_thought.get(self._model, unsure) and not completion.thought:
+        if unsure and not (completion.thought or _heard.get(self._model)):
             self.written, self._thought = "", completion.text
         else:
             self.written, self._thought = completion.text, completion.thought

@@ -159,8 +159,11 @@ def test_a_draft_shows_only_words_wherever_the_stream_is_cut(talk, socket, model
     assert (chat.texts[1], status(chat)["mood"]) == ("灯台🌙 ok", "shy")
 
 
-def test_a_model_that_starts_inside_its_thought_is_soon_known_for_it(talk, socket, model, ming):
-    chat, thinking, speaking = talk(make_wren(ming)), Gate(), Gate()
+@pytest.mark.parametrize("make", [make_wren, make_persona])
+def test_a_model_that_starts_inside_its_thought_is_soon_known_for_it(
+    talk, socket, model, ming, make
+):
+    chat, thinking, speaking = talk(make(ming)), Gate(), Gate()
     model.say(
         "plan</think>Evening.", Reply(["plot ", thinking, "</think>Good", speaking, " night."])
     )
@@ -178,7 +181,7 @@ def test_a_model_that_starts_inside_its_thought_is_soon_known_for_it(talk, socke
 
 
 def test_a_models_first_reply_shows_no_thought_either(talk, socket, model, ming, monkeypatch):
-    monkeypatch.setattr("sessions.turns.drafts._begins_in_thought", {})
+    monkeypatch.setattr("sessions.turns.drafts._heard", {})
     chat, speaking = talk(make_wren(ming)), Gate()
     model.say(Reply(["plot ", 0.3, "</think>Good", speaking, " night."]))
     tab = socket(chat)

@@ -44,11 +44,11 @@ def parse_reply(text: str, *, finished: bool, protocol: Protocol | None = None) 
     protocol = protocol or Protocol()
     plain = protocol.kind == "plain"
     every_tag = _PLAIN_THOUGHTS if plain else _tags(protocol.status_keys, _THINK)
-    answer, thoughts, unclosed, began_in_thought = part_thoughts(
+    answer, thoughts, unclosed = part_thoughts(
         every_tag.without_cut_tag(text, finished=finished),
         _PLAIN_THOUGHTS if plain else _CHARACTER_THOUGHTS,
     )
-    reading = _Reading(protocol, finished, thoughts, began_in_thought)
+    reading = _Reading(protocol, finished, thoughts)
     if plain:
         reading.say(answer, growing=not finished)
         reading.thoughts.append(unclosed)
@@ -72,7 +72,6 @@ class _Reading:
     protocol: Protocol
     finished: bool
     thoughts: list[str]
-    began_in_thought: bool
     bubbles: list[str] = field(default_factory=list)
     status: list[StatusLine] = field(default_factory=list)
     actions: list[Action] = field(default_factory=list)
@@ -128,7 +127,6 @@ class _Reading:
             actions=tuple(dict.fromkeys(self.actions)),
             later=self.later,
             silent=declined and self.finished,
-            began_in_thought=self.began_in_thought,
         )
 
     def _message(self, tag: Tag) -> bool:

@@ -31,5 +31,3 @@ class Reply:
     later: Later | None = None
     #: The model chose to send no words. Without this, no bubbles means that it failed to.
     silent: bool = False
-    #: It closed a thought that it never opened. Expect the same of this model's next reply.
-    began_in_thought: bool = False

@@ -13,7 +13,6 @@ class Parted(NamedTuple):
     thoughts: list[str]
     #: Everything after a think tag that was never closed.
     unclosed: str
-    began_in_thought: bool
 
 
 def part_thoughts(text: str, think_tags: TagSet) -> Parted:
@@ -21,8 +20,7 @@ def part_thoughts(text: str, think_tags: TagSet) -> Parted:
     thoughts: list[str] = []
     position, tags = 0, think_tags.find(text)
     # Some chat templates supply the opening tag. A stray closing tag at the very end is different.
-    began_in_thought = bool(tags) and tags[0].closing and not _STRAY.search(text)
-    thinking = began_in_thought
+    thinking = bool(tags) and tags[0].closing and not _STRAY.search(text)
     for tag in tags:
         ends_thought = tag.closing and thinking
         if thinking and not ends_thought:
@@ -30,5 +28,5 @@ def part_thoughts(text: str, think_tags: TagSet) -> Parted:
         (thoughts if ends_thought else answer).append(text[position : tag.start])
         position, thinking = tag.end, not (tag.closing or tag.empty)
     if thinking:
-        return Parted("".join(answer), thoughts, text[position:], began_in_thought)
-    return Parted("".join(answer) + text[position:], thoughts, "", began_in_thought)
+        return Parted("".join(answer), thoughts, text[position:])
+    return Parted("".join(answer) + text[position:], thoughts, "")

@@ -32,7 +32,9 @@ class _Call:
 
 
 class Assembly:
-    def __init__(self, request: Request, target: Target, nonce: str) -> None:
+    def __init__(
+        self, request: Request, target: Target, nonce: str, *, expects_thought: bool
+    ) -> None:
         """`nonce` makes the ids of calls that arrive without one unique."""
         #: Characters of every kind so far. Keep-alive comments and empty chunks add none.
         self.size = 0
@@ -40,7 +42,7 @@ class Assembly:
         self._request, self._target, self._nonce = request, target, nonce
         self._max_text = target.output_limit(request) * MAX_CHARACTERS_PER_TOKEN
         self._events = EventReader()
-        self._splitter = ThoughtSplitter()
+        self._splitter = ThoughtSplitter(expects_thought=expects_thought)
         self._reasoning = ""
         self._reasoning_field = ""
         self._details: list[dict[str, Any]] = []
@@ -55,6 +57,10 @@ class Assembly:
     @property
     def calls_tools(self) -> bool:
         return bool(self._calls)
+
+    @property
+    def began_in_thought(self) -> bool:
+        return self._splitter.began_in_thought
 
     @property
     def overran(self) -> bool:
@@ -78,9 +84,11 @@ class Assembly:
             for chunk in self._events.close():
                 self._add(chunk)
         self._splitter.close()
-        last = self.snapshot()
         calls = self._finished_calls()
         finish = self._finish(bool(calls))
+        if finish in (Finish.STOP, Finish.TOOL_CALLS):  # It had no thought this time.
+            self._splitter.expects_thought = False
+        last = self.snapshot()
         if not last.text and not calls and finish != Finish.STOP:
             cut_short = finish == Finish.LENGTH
             raise ModelError(Cause.THOUGHT_TOO_LONG if cut_short else Cause.INTERRUPTED)
@@ -104,6 +112,7 @@ class Assembly:
             if delta.get(name):
                 self._reasoning += self._counted(delta[name])
                 self._reasoning_field = name
+                self._splitter.expects_thought = False
                 break
         if text := delta.get("content") or delta.get("refusal"):
             self._splitter.feed(self._counted(text))

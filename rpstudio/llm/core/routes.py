@@ -82,6 +82,8 @@ class Route:
     #: What the payer and the site may spend in a day.
     payer_quota: Amount | None = None
     site_quota: Amount | None = None
+    #: See `habits`. By a target's origin, and whether it may think.
+    habits: Mapping[tuple[str, bool], int] = field(default_factory=dict, repr=False)
 
     # Any member may end up answering, so a prompt must suit the least able.
 

@@ -1,3 +1,4 @@
+from rpstudio.llm.models.habits import Habit
 from rpstudio.llm.models.meter import Call, Tally
 from rpstudio.llm.models.policy import Policy
 from rpstudio.llm.models.profiles import SamplingProfile
@@ -13,6 +14,7 @@ from rpstudio.llm.models.providers import (
 __all__ = [
     "Call",
     "ChatModel",
+    "Habit",
     "Member",
     "ModelGroup",
     "Offer",

@@ -140,9 +140,7 @@ def test_no_text_is_lost_and_nothing_hidden_shows_at_any_point(text, bubbles):
 
 @pytest.mark.parametrize("protocol", [WREN, PLAIN])
 def test_a_reply_may_begin_or_end_inside_a_thought(protocol):
-    assert parse("plan</think>Evening.", protocol) == Reply(
-        ("Evening.",), ("plan",), began_in_thought=True
-    )
+    assert parse("plan</think>Evening.", protocol) == Reply(("Evening.",), ("plan",))
     cut_short = "I must use <message> tags and"
     assert parse(f"<think>{cut_short}", protocol) == Reply(thoughts=(cut_short,))
 

@@ -88,6 +88,9 @@ def _met_by(user: User, kind: type[Any], pk: UUID) -> QuerySet[Any]:
     reviews = user.is_staff and user.has_perm(f"characters.view_{kind._meta.model_name}")
     if reviews and (under_review := one.reviewable()):
         return under_review
+    groups = ChatGroup.objects.reviewable()
+    if reviews and kind is Persona and (in_cast := one.filter(groups__in=groups)):
+        return in_cast
     if kind is ChatGroup:
         return one.open_to(user) or one.filter(sessions__members__user=user)
     return (

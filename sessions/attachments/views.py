@@ -10,6 +10,7 @@ from django.views.decorators.http import conditional_page
 
 from rpstudio.accounts.models import User
 from sessions.access import visit
+from sessions.attachments.models import Attachment
 from sessions.context.transcript import line
 from sessions.ledger.reading import Reader
 
@@ -23,7 +24,10 @@ def download(request: HttpRequest, session_id: UUID, message_id: int, key: str) 
     message = chat.message(message_id)
     if key not in (each.id for each in line(chat, message, Reader.person(chat.member)).attachments):
         raise Http404
-    attachment = get_object_or_404(message.attachments, pk=key)
+    return file_response(get_object_or_404(message.attachments, pk=key))
+
+
+def file_response(attachment: Attachment) -> HttpResponse:
     is_image = attachment.is_image
     return HttpResponse(
         attachment.read(),

@@ -1,11 +1,14 @@
 from typing import Any
 from uuid import UUID
 
+from csp.constants import SELF
+from csp.decorators import csp_update
 from django.contrib.auth.decorators import login_required
 from django.core.paginator import Paginator
 from django.db.models import F, Prefetch, QuerySet
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from rpstudio.accounts.auth import UserRequest
@@ -14,6 +17,7 @@ from sessions.models import Seat, Session
 from sessions.starting import start_session
 
 CHATS_A_PAGE = 50
+RECENT_CHATS = 15
 
 
 def chats_of(user: User) -> QuerySet[Session]:
@@ -30,7 +34,18 @@ def chats_of(user: User) -> QuerySet[Session]:
     )
 
 
+def recent_chats(user: User) -> QuerySet[Session]:
+    return chats_of(user)[:RECENT_CHATS]
+
+
 @login_required
+@never_cache
+def sidebar(request: UserRequest) -> HttpResponse:
+    return render(request, "sessions/chat_links.html", {"chats": recent_chats(request.user)})
+
+
+@login_required
+@csp_update({"script-src": [SELF, "'inline-speculation-rules'"]})
 def chat_list(request: UserRequest) -> HttpResponse:
     page = Paginator(chats_of(request.user), CHATS_A_PAGE).get_page(request.GET.get("page"))
     return render(request, "sessions/chats.html", {"page": page})

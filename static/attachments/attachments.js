@@ -1,7 +1,6 @@
 // Files that are picked, pasted or dropped upload at once, and go with the next message.
 
-import { extras } from "../sessions/composer.js";
-import { api, find, stamp, toast } from "../sessions/page.js";
+import { api, find, stamp } from "../sessions/page.js";
 
 const tray = find("tray");
 const picker = find("file-picker");
@@ -24,23 +23,27 @@ function take(files) {
   find("box").focus();
 }
 
-extras.push((frame) => {
-  const ready = [...tray.querySelectorAll("[data-id]")];
-  frame.attachment_ids = ready.map((chip) => chip.dataset.id);
-  ready.forEach((chip) => chip.remove());
-});
+/** The files of messages that are on their way, in case one is refused. */
+const sent = new Map();
 
-// Ahead of the composer's own handler, so that a message does not leave without its files.
-document.addEventListener(
-  "submit",
-  (event) => {
-    if (event.target.id !== "composer" || !tray.querySelector("[aria-busy]")) return;
-    event.preventDefault();
-    event.stopPropagation();
-    toast(tray.dataset.uploading);
-  },
-  { capture: true },
-);
+export function start() {
+  sent.clear();
+  tray.replaceChildren();
+}
+
+/** Why a message cannot leave yet, if it would leave without its files. */
+export const obstacle = () => tray.querySelector("[aria-busy]") && tray.dataset.uploading;
+export const ready = () => [...tray.children].map((chip) => chip.dataset.id);
+
+export function setAside(clientId) {
+  sent.set(clientId, [...tray.children]);
+  tray.replaceChildren();
+}
+
+export function settle(clientId, refused) {
+  if (refused) tray.prepend(...(sent.get(clientId) ?? []));
+  sent.delete(clientId);
+}
 
 find("attach").onclick = () => picker.click();
 picker.onchange = () => {

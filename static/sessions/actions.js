@@ -1,15 +1,14 @@
 // Every button with a `data-do`: in the header, under the last reply, and in a message's menu.
 
 import { replyTo, send, write } from "./composer.js";
-import { api, ask, boot, find, toast, words } from "./page.js";
+import { api, ask, boot, fetchPart, find, toast, words } from "./page.js";
+import * as panel from "./panel.js";
 import { speak } from "./speech.js";
 import { itemOf, textOf } from "./thread.js";
 
 const menu = find("message-menu");
-let chat = boot.chat;
 let chosen;
 
-export const update = (latest) => (chat = latest);
 const onMessage = (method, path = "", body) => api(method, `/messages/${chosen.id}${path}`, body);
 
 async function tell(answer) {
@@ -22,18 +21,22 @@ const actions = {
   stop: () => api("POST", "/stop"),
   regenerate: () => api("POST", "/regenerate"),
   continue: () => api("POST", "/continue"),
-  previous: () => api("PUT", "/variant", { index: chat.variants.index - 1 }),
-  next: () => api("PUT", "/variant", { index: chat.variants.index + 1 }),
+  previous: () => api("PUT", "/variant", { index: boot.chat.variants.index - 1 }),
+  next: () => api("PUT", "/variant", { index: boot.chat.variants.index + 1 }),
   speakNext: ({ seat }) => api("POST", `/cast/${seat}/speak`),
   unmute: ({ mute }) => api("DELETE", `/mutes/${mute}`),
+  togglePanel: panel.toggle,
   whySilent: async () => tell(await api("GET", "/silence")),
 
   async steer() {
+    const fields = await fetchPart(boot.steer);
+    if (fields === null) return toast(words.unreachable);
+    find("steer-fields").innerHTML = fields;
     const form = await ask("steer-dialog");
     if (form) await api("POST", "/regenerate", { ...form, profile_id: form.profile_id || null });
   },
   async rename() {
-    const form = await ask("rename-dialog", { title: chat.title });
+    const form = await ask("rename-dialog", { title: boot.chat.title });
     if (form) await api("PATCH", "", form);
   },
   async narrate() {
@@ -62,11 +65,10 @@ const actions = {
       choice.hidden = Boolean(chosen[flag.replace("!", "")]) === flag.startsWith("!");
     }
     for (const link of menu.querySelectorAll("[data-href]")) link.href = link.dataset.href + chosen.id;
-    for (const part of menu.querySelectorAll(".directing")) part.hidden = !chat.can_direct;
     menu.showModal();
   },
   quote: () => replyTo(chosen),
-  copy: () => navigator.clipboard.writeText(textOf(chosen)),
+  copy: () => navigator.clipboard.writeText(textOf(chosen)).then(() => toast(words.copied)),
   speak: () => speak(chosen),
   hide: () => onMessage("PATCH", "", { hidden: !chosen.hidden }),
   pin: () => onMessage("PATCH", "", { pinned: !chosen.pinned }),
@@ -96,6 +98,17 @@ document.addEventListener("click", ({ target }) => {
   if (!action) return;
   if (menu.contains(button)) menu.close();
   actions[action](button.dataset, button);
+});
+
+// In an empty box the arrows have no text to move through.
+find("box").addEventListener("keydown", (event) => {
+  if (event.target.value || event.isComposing || event.altKey || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  const pager = find({ ArrowLeft: "previous", ArrowRight: "next" }[event.key]);
+  if (pager?.checkVisibility()) pager.click();
+  const own = event.key === "ArrowUp" && itemOf([...find("messages").querySelectorAll(":scope > .mine")].at(-1));
+  if (!own) return;
+  chosen = own;
+  actions.edit();
 });
 
 // Browsers give the clipboard only to pages on https or on the same computer.

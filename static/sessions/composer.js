@@ -1,21 +1,24 @@
 // The message box. What is typed survives a reload, and so does what is sent but not yet stored.
 
+import * as attachments from "../attachments/attachments.js";
 import { boot, find, hasKeyboard, isPlainEnter, toast, words } from "./page.js";
-import { draw, showLatest, textOf } from "./thread.js";
+import { draw, items, showLatest, textOf } from "./thread.js";
 
 const box = find("box");
 const saved = (name) => `${name}:${boot.me.id}:${boot.api}`;
-const outbox = new Map(JSON.parse(localStorage.getItem(saved("outbox"))) ?? []);
+let outbox;
 let connection;
-let quote = null;
-
-/** Other modules add to a message here: each is called with the frame about to be sent. */
-export const extras = [];
+let quote;
 
 export function start(opened) {
+  const typedEarly = connection ? "" : box.value;
   connection = opened;
-  write(box.value || (localStorage.getItem(saved("typed")) ?? ""));
+  outbox = new Map(JSON.parse(localStorage.getItem(saved("outbox"))) ?? []);
+  find("pending").replaceChildren();
   outbox.forEach(showPending);
+  replyTo(null);
+  box.placeholder = words.writeAs.replace("…", () => boot.me.sender);
+  write(typedEarly || (localStorage.getItem(saved("typed")) ?? ""));
   if (hasKeyboard) box.focus();
 }
 
@@ -25,15 +28,14 @@ export function write(text) {
 }
 
 export function send(text) {
-  if ([...text].length > boot.limit) {
-    toast(words.tooLong);
-    return false;
-  }
+  const obstacle = [...text].length > boot.limit ? words.tooLong : attachments.obstacle();
+  if (obstacle) toast(obstacle);
+  const attachment_ids = attachments.ready();
+  if (obstacle || !(text.trim() || attachment_ids.length)) return false;
   const client_id = crypto.getRandomValues(new Uint32Array(4)).join("-");
-  const frame = { type: "send", text, client_id, quote_id: quote?.id };
-  extras.forEach((add) => add(frame));
-  if (!text.trim() && !frame.attachment_ids?.length) return false;
+  const frame = { type: "send", text, client_id, quote_id: quote?.id, attachment_ids };
   connection.send(frame);
+  attachments.setAside(client_id);
   outbox.set(client_id, frame);
   keepOutbox();
   showPending(frame);
@@ -51,7 +53,9 @@ export function settle(clientId, refusal) {
   outbox.delete(clientId);
   keepOutbox();
   find(`pending-${clientId}`).remove();
+  attachments.settle(clientId, refusal);
   if (!refusal) return;
+  replyTo(items.get(frame.quote_id));
   toast(refusal);
   write([frame.text, box.value].filter(Boolean).join("\n"));
 }
@@ -65,7 +69,12 @@ export function replyTo(item) {
 }
 
 function keepOutbox() {
-  localStorage.setItem(saved("outbox"), JSON.stringify([...outbox]));
+  keep("outbox", outbox.size ? JSON.stringify([...outbox]) : "");
+}
+
+function keep(name, text) {
+  if (text) localStorage.setItem(saved(name), text);
+  else localStorage.removeItem(saved(name));
 }
 
 function showPending({ text, client_id }) {
@@ -90,7 +99,7 @@ box.addEventListener("keydown", (event) => {
 });
 
 box.addEventListener("input", () => {
-  localStorage.setItem(saved("typed"), box.value);
+  keep("typed", box.value);
   box.style.height = "";
   if (box.value) box.style.height = `${box.scrollHeight}px`;
 });

@@ -10,13 +10,22 @@ export class Connection {
   #failures = 0;
   #retry;
   #watchdog;
+  #pulse = setInterval(() => this.catchUp(), 20000);
+  #listening = new AbortController();
 
-  constructor({ revision, onOpen, onFrame }) {
-    Object.assign(this, { revision, onOpen, onFrame });
+  constructor({ onOpen, onFrame }) {
+    Object.assign(this, { onOpen, onFrame });
     this.#open();
-    setInterval(() => this.catchUp(), 20000);
-    addEventListener("online", () => this.catchUp());
-    document.addEventListener("visibilitychange", () => this.catchUp());
+    const { signal } = this.#listening;
+    addEventListener("online", () => this.catchUp(), { signal });
+    document.addEventListener("visibilitychange", () => this.catchUp(), { signal });
+  }
+
+  close() {
+    clearInterval(this.#pulse);
+    this.#listening.abort();
+    this.#hangUp();
+    find("offline").hidden = true;
   }
 
   send(frame) {
@@ -30,15 +39,19 @@ export class Connection {
     this.#watchdog ??= setTimeout(() => this.#open(), PATIENCE_MS);
   }
 
-  #open() {
+  #hangUp() {
     clearTimeout(this.#retry);
     this.#calm();
-    if (this.#socket) {
-      this.#socket.onclose = this.#socket.onmessage = null;
-      this.#socket.close();
-    }
+    delete document.body.dataset.connected;
+    if (!this.#socket) return;
+    this.#socket.onopen = this.#socket.onclose = this.#socket.onmessage = null;
+    this.#socket.close();
+  }
+
+  #open() {
+    this.#hangUp();
     const origin = location.origin.replace("http", "ws");
-    const socket = new WebSocket(`${origin}${boot.socket}?revision=${this.revision()}`);
+    const socket = new WebSocket(`${origin}${boot.socket}?revision=${boot.revision}`);
     socket.onopen = () => {
       this.#failures = 0;
       find("offline").hidden = true;

@@ -1,6 +1,6 @@
 // The side panel. The server draws it; it is fetched again after each change while it is open.
 
-import { api, boot, find, toast, words } from "./page.js";
+import { api, boot, fetchPart, find, toast, words } from "./page.js";
 
 const panel = find("panel");
 const content = find("panel-content");
@@ -10,9 +10,8 @@ let edits = 0;
 
 async function load() {
   const asked = edits;
-  const response = await fetch(boot.panel).catch(() => null);
-  if (!response?.ok) return toast(words.unreachable);
-  const html = await response.text();
+  const html = await fetchPart(boot.panel);
+  if (html === null) return toast(words.unreachable);
   if (asked !== edits) return; // It would undo, on the screen, an edit that it knows nothing of.
   const focused = content.contains(document.activeElement) && document.activeElement;
   if (focused && focused.matches("input:not([type=checkbox], [type=range])") && focused.value !== focused.defaultValue) return;
@@ -34,10 +33,22 @@ function open() {
   load();
 }
 
-find("toggle-panel").onclick = () => (panel.open ? panel.close() : open());
+export const toggle = () => (panel.open ? panel.close() : open());
+
+export function start() {
+  content.replaceChildren();
+  showStream("");
+  if (wide.matches && boot.show_panel) open();
+  else panel.close();
+}
+
+export function showStream(text) {
+  find("raw-stream").hidden = !text;
+  find("raw-stream").lastElementChild.textContent = text;
+}
+
 panel.addEventListener("click", ({ target }) => target === panel && !wide.matches && panel.close());
 wide.onchange = () => panel.close();
-if (wide.matches && boot.show_panel) open();
 
 content.addEventListener("input", ({ target }) => {
   if (target.type === "range") target.parentElement.querySelector("output").value = target.value;

@@ -1,28 +1,28 @@
 // Company: who is here, who is typing, and completion after an @.
 
-import { boot, find, isPlainEnter, words } from "./page.js";
+import { boot, find, isPlainEnter, say, words } from "./page.js";
 
 const box = find("box");
 const choices = find("mentions");
 const typists = new Map();
 const present = new Map();
-let chat = boot.chat;
+let connection;
+let toldAt = 0;
 
-export function start(connection) {
-  let toldAt = 0;
-  box.addEventListener("input", ({ isTrusted }) => {
-    offerNames();
-    if (!isTrusted || !chat.is_room || Date.now() - toldAt < 1500) return;
-    toldAt = Date.now();
-    connection.send({ type: "typing" });
-  });
-  setInterval(show, 1000);
-}
-
-export function update(latest) {
-  chat = latest;
+export function start(opened) {
+  connection = opened;
+  typists.clear();
+  present.clear();
   show();
 }
+
+box.addEventListener("input", ({ isTrusted }) => {
+  offerNames();
+  if (!isTrusted || !boot.chat.is_room || Date.now() - toldAt < 1500) return;
+  toldAt = Date.now();
+  connection.send({ type: "typing" });
+});
+setInterval(show, 1000);
 
 export function hear({ type, member, name, online }) {
   if (member === boot.me.id) return;
@@ -34,20 +34,17 @@ export function hear({ type, member, name, online }) {
 export const stoppedTyping = (name) => typists.delete(name);
 const current = (expiries) => [...expiries].filter(([, until]) => until > Date.now()).map(([key]) => key);
 
-function show() {
+export function show() {
+  const { chat } = boot;
   const names = [...chat.writing, ...current(typists)];
   const drafting = find("draft").childElementCount > 0;
   find("typing").hidden = drafting || !(names.length || chat.busy);
-  say(find("typists"), names.length ? words.typing.replace("…", names.join(", ")) : "");
+  say(find("typists"), names.length ? words.typing.replace("…", () => names.join(", ")) : "");
   say(find("presence"), chat.is_room ? words.online.replace("…", current(present).length + 1) : "");
 }
 
-// Rewriting the same text would make a screen reader say it again.
-function say(element, text) {
-  if (element.textContent !== text) element.textContent = text;
-}
-
 function offerNames() {
+  const { chat } = boot;
   const before = box.value.slice(0, box.selectionStart);
   const typed = chat.mentionable.length > 1 && before.match(/[@＠]([^@＠\n]{0,30})$/)?.[1];
   const names = typeof typed === "string" ? chat.mentionable.filter((name) => name.toLowerCase().startsWith(typed.toLowerCase())) : [];

@@ -1,6 +1,6 @@
 // The list of messages: stored ones in order, then those still being sent, then the draft.
 
-import { api, find, stamp } from "./page.js";
+import { api, boot, find, stamp } from "./page.js";
 import "./panels.js";
 
 const scroller = find("scroller");
@@ -12,7 +12,27 @@ const calendar = new Intl.DateTimeFormat(document.documentElement.lang, { dateSt
 export const items = new Map();
 const elements = new Map();
 const more = { older: false, newer: false };
-let following = true;
+let following;
+let loading;
+let lastTop;
+
+export function start() {
+  [following, loading, lastTop] = [!boot.spotlight, false, 0];
+  scroller.classList.toggle("bubbles", boot.bubbles);
+  find("latest").hidden = following;
+  showDraft(null);
+  apply(boot);
+  elements.get(boot.spotlight)?.classList.add("found");
+  elements.get(boot.spotlight)?.scrollIntoView({ block: "center" });
+  // Observing again reports again, though no size has changed and no end has come into view.
+  lookAgain(sizes, scroller);
+  for (const end of ["older", "newer"]) lookAgain(ends, find(end));
+}
+
+function lookAgain(observer, element) {
+  observer.unobserve(element);
+  observer.observe(element);
+}
 
 export function draw(item) {
   const [element, part] = stamp(item.kind === "message" ? "message-template" : "event-template");
@@ -25,7 +45,7 @@ export function draw(item) {
   part("sender").textContent = item.sender;
   part("avatar").dataset.tint = item.tint;
   part("avatar").append(item.avatar ? Object.assign(new Image(), { src: item.avatar, alt: "" }) : ([...item.sender][0] ?? ""));
-  part("options").hidden = !item.id;
+  if (!item.id) part("options").remove();
   if (item.at) {
     const at = new Date(item.at);
     part("time").dateTime = item.at;
@@ -37,6 +57,14 @@ export function draw(item) {
     if (!item[mark]) part(mark).remove();
   }
   return element;
+}
+
+/** The reply that is being written. From one frame to the next only its words are drawn again. */
+export function showDraft(frame) {
+  const draft = find("draft");
+  if (!frame?.html) draft.replaceChildren();
+  else if (draft.querySelector(".sender")?.textContent === frame.sender) draft.querySelector(".body").innerHTML = frame.html;
+  else draft.replaceChildren(draw({ ...frame, kind: "message", source: "character" }));
 }
 
 /** A message's words without its markup. A template's content is inert, so nothing loads. */
@@ -88,7 +116,6 @@ function showEnds() {
   find("blank").hidden = items.size > 0 || more.older;
 }
 
-let loading = false;
 async function load(end) {
   if (loading || !more[end]) return;
   loading = true;
@@ -101,35 +128,23 @@ async function load(end) {
   more[end] = page[end];
   showEnds();
   if (end === "older") scroller.scrollTop = scroller.scrollHeight - fromBottom;
-  // Observing again reports again, in case the button is still in view.
-  ends.unobserve(find(end));
-  ends.observe(find(end));
+  lookAgain(ends, find(end));
 }
 
 const ends = new IntersectionObserver(
   (seen) => seen.filter((end) => end.isIntersecting).forEach((end) => load(end.target.id)),
   { root: scroller, rootMargin: "400px" },
 );
-for (const end of ["older", "newer"]) {
-  ends.observe(find(end));
-  find(end).onclick = () => load(end);
-}
+for (const end of ["older", "newer"]) find(end).onclick = () => load(end);
 
 export async function showLatest() {
   following = true;
   const page = more.newer && (await api("GET", "/page"));
   if (page) apply({ page });
-  scroller.scrollTop = scroller.scrollHeight;
-}
-
-export function spotlight(id) {
-  following = false;
-  elements.get(id)?.classList.add("found");
-  elements.get(id)?.scrollIntoView({ block: "center" });
+  lookAgain(sizes, scroller);
 }
 
 // Stay at the newest message as it grows, unless the reader has scrolled up from it.
-let lastTop = 0;
 scroller.addEventListener("scroll", () => {
   const atEnd = scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight < 40;
   if (atEnd || scroller.scrollTop < lastTop) following = atEnd && !more.newer;
@@ -137,6 +152,5 @@ scroller.addEventListener("scroll", () => {
   find("latest").hidden = following;
 });
 const sizes = new ResizeObserver(() => following && (scroller.scrollTop = scroller.scrollHeight));
-sizes.observe(scroller);
 sizes.observe(find("thread"));
 find("latest").onclick = showLatest;

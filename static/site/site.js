@@ -6,9 +6,6 @@ function remember(name, value) {
 
 remember("time_zone", Intl.DateTimeFormat().resolvedOptions().timeZone);
 
-// It shows notifications.
-navigator.serviceWorker?.register("/worker.js").catch(() => {});
-
 function toggleTheme() {
   const page = document.documentElement.dataset;
   const system = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";

@@ -5,6 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from sessions.pages.chat import PROSE_AT_FIRST
 from sessions.posting import MESSAGE_LIMIT
 from tests.chatting import fill_history, make_persona, make_setting
 
@@ -128,14 +129,16 @@ def test_what_is_sent_while_the_connection_is_down_arrives_once(open_page, ming,
 
 def test_older_messages_load_on_scrolling_even_after_a_failure(open_page, ming, talk):
     chat = talk()
-    fill_history(chat.id, [f"Message {number}" for number in range(40)])
+    fill_history(
+        chat.id, texts := [f"Message {number}" + " and so on" * 40 for number in range(40)]
+    )
     page = open_page(ming, chat.url)
-    expect(said(page)).to_have_count(30)
+    expect(said(page)).to_have_count(PROSE_AT_FIRST)
     page.route("**/page?*", lambda route: route.abort(), times=1)
     page.locator("#scroller").evaluate("e => e.scrollTop = 0")
     expect(page.locator("#toast")).to_contain_text("cannot be reached")
     page.get_by_role("button", name="Earlier messages").click()
-    expect(said(page)).to_have_text([f"Message {number}" for number in range(40)])
+    expect(said(page)).to_have_text(texts)
 
 
 def test_options_are_buttons_and_the_panel_follows_the_story(open_page, ming, talk, model):

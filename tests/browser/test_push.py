@@ -58,4 +58,3 @@ def test_the_site_can_be_installed(open_page, ming):
     tools = page.context.new_cdp_session(page)
     manifest = tools.send("Page.getAppManifest")
     assert (manifest["errors"], json.loads(manifest["data"])["display"]) == ([], "standalone")
-    assert page.evaluate("navigator.serviceWorker.ready.then(({ scope }) => scope)") == page.url

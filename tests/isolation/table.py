@@ -34,6 +34,7 @@ SIGNED_IN = """
 /account/tokens/
 /age/
 /chats/
+/chats/recent/
 /chats/search/ {"q": "whisper"}
 /export/account/
 /import/
@@ -78,8 +79,10 @@ PRIVATE = """
 /account/tokens/{token_id}/revoke/
 /chats/{pk}/
 /chats/{pk}/behaviour/
+/chats/{pk}/opening/
 /chats/{pk}/options/
 /chats/{pk}/panel/
+/chats/{pk}/steer/
 /chats/{session_id}/files/{message_id}/{key}
 /chats/{session_id}/people/
 /chats/{session_id}/people/cast/ {"persona": "{understudy_id}"}

@@ -65,4 +65,5 @@ class Studio:
         return f"{self.url}/chats/{self.chats[self.lengths[0]]}/"
 
     def opening(self, length):
-        return f"location.assign('/chats/{self.chats[length]}/')"
+        """A click in the sidebar, with no hover or press before it."""
+        return f"document.querySelector('#recent [href*=\"{self.chats[length]}\"]').click()"

@@ -1,0 +1,96 @@
+"""Going from chat to chat within one page."""
+
+import pytest
+from playwright.sync_api import expect
+
+from sessions.access import visit
+from tests.browser.test_chat import choose, said, send
+from tests.chatting import fill_history, make_setting
+from tests.llm.fake import wait_until
+
+pytestmark = pytest.mark.browser
+
+
+def go_to(page, title):
+    if page.viewport_size["width"] < 1200:
+        page.get_by_role("button", name="Chats", exact=True).click()
+    page.locator("#recent").get_by_role("link", name=title).click()
+    expect(page.locator("#title")).to_have_text(title)
+
+
+@pytest.mark.parametrize("phone", [False, True])
+def test_each_chat_keeps_its_own_reply_and_typing(open_page, ming, talk, model, phone):
+    isolde, bram = talk(), talk(name="Bram", greetings=["Ale?"])
+    page = open_page(ming, isolde.url, phone=phone)
+    page.evaluate("window.firstLoad = true")
+    gate = model.hold("The lamp", " is lit.")
+    send(page, "Is it lit?")
+    expect(page.locator("#draft")).to_contain_text("The lamp")
+    page.locator("#box").fill("And the")
+
+    go_to(page, "Bram")
+    expect(page).to_have_url(bram.url)
+    expect(page.locator("#box")).to_have_value("")
+    gate.release()
+    isolde.wait()
+    model.say("Here.")
+    send(page, "Please")
+    expect(page.locator(".message .body")).to_have_text(["Ale?", "Please", "Here."])
+    assert isolde.session.members.get().read_seq < isolde.session.last_message_seq
+
+    page.go_back()
+    expect(said(page)).to_have_text(["Is it lit?", "The lamp is lit."])
+    expect(page.locator("#box")).to_have_value("And the")
+    wait_until(lambda: isolde.session.members.get().read_seq == isolde.session.last_message_seq)
+    assert page.evaluate("window.firstLoad")
+
+
+def test_nothing_begun_in_one_chat_lands_in_the_next(open_page, ming, talk, model):
+    fields = [{"id": "trust", "displayName": "Trust", "type": "number"}]
+    isolde = talk(settings=[make_setting(ming, fields=fields)], greetings=["Lost?"])
+    bram = talk(name="Bram")
+    fill_history(bram.id, [f"Round {number}" for number in range(60)])
+    page = open_page(ming, isolde.url)
+    expect(page.get_by_label("Trust")).to_be_visible()
+    choose(page, "Reply to this")
+    note = {"name": "note.txt", "mimeType": "text/plain", "buffer": b"For Isolde"}
+    page.locator("#file-picker").set_input_files(note)
+    held = []
+    page.route("**/suggestion", lambda route: held.append(route))
+    page.get_by_label("More ways to write").click()
+    page.get_by_role("button", name="Write my reply").click()
+
+    go_to(page, "Bram")
+    expect(said(page).last).to_be_in_viewport()
+    with page.expect_request_finished(lambda request: request.url.endswith("suggestion")):
+        held[0].fulfill(json={"text": "A little."})
+    expect(page.locator("body[data-connected]")).to_be_attached()
+    expect(page.locator("#panel, #quoting, #tray li").filter(visible=True)).to_have_count(0)
+    expect(page.locator("#box")).to_have_value("")
+
+
+def test_a_chat_that_cannot_be_opened_says_so_and_opens_whole_next_time(open_page, ming, talk):
+    isolde, bram, gone = talk(), talk(name="Bram"), talk(name="Wren")
+    fill_history(bram.id, ["One", "Two"])
+    page = open_page(ming, isolde.url)
+    page.route("**/opening/", lambda route: route.abort(), times=1)
+    go_to(page, "Bram")
+    expect(said(page)).to_have_text(["One", "Two"])
+
+    page.route("**/recent/", lambda route: route.abort())
+    gone.call("delete")
+    with page.expect_response(gone.url) as answer:
+        page.locator("#recent").get_by_role("link", name="Wren").click()
+    assert answer.value.status == 404
+
+
+@pytest.mark.parametrize("part", ["", "opening/"])
+def test_fetching_a_chat_neither_reads_nor_wakes_it(client, ming, talk, part):
+    chat = talk()
+    fill_history(chat.id, ["One", "Two"])
+    before = chat.session
+    client.force_login(ming)
+    assert b"Two" in client.get(f"/chats/{chat.id}/{part}").content
+    after = visit(ming, chat.id)
+    assert after.member.read_seq < after.session.last_message_seq
+    assert after.session.last_opened_at == before.last_opened_at

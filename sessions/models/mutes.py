@@ -36,6 +36,7 @@ class Mute(models.Model):
         "mutes",
         null=True,
         blank=True,
+        db_index=False,
         verbose_name=_("chat"),
         help_text=_("Leave it empty to mute in every chat."),
     )
@@ -55,6 +56,11 @@ class Mute(models.Model):
                 name="mutes_a_persona_or_a_person",
                 violation_error_message=_("Choose either a persona or a person."),
             )
+        ]
+        # Every message reads its chat's mutes, and those with no chat of everyone in it.
+        indexes = [
+            models.Index(fields=["session", "persona", "until"], name="mutes_of_persona"),
+            models.Index(fields=["session", "person", "until"], name="mutes_of_person"),
         ]
 
     def __str__(self) -> str:

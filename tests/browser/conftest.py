@@ -1,6 +1,9 @@
 """Chromium, pointed at the running site. Any script error on a page fails its test."""
 
 import asyncio
+import os
+from itertools import count
+from pathlib import Path
 
 import pytest
 from django.test.client import ClientHandler
@@ -58,3 +61,18 @@ def open_page(site, chromium):
 
     yield open_as
     assert not errors
+
+
+@pytest.fixture
+def shot(request):
+    """`shot(page, name)` saves a screenshot, if `RPSTUDIO_SCREENSHOTS` names a folder for them."""
+    folder, numbers = os.environ.get("RPSTUDIO_SCREENSHOTS"), count(1)
+    case = request.node.callspec.id if hasattr(request.node, "callspec") else "all"
+
+    def save(page, name, **options):
+        if folder:
+            journey = request.path.stem.removeprefix("test_")
+            path = Path(folder, journey, f"{case}-{next(numbers):02}-{name}.png")
+            page.screenshot(path=path, animations="disabled", **options)
+
+    return save

@@ -4,11 +4,12 @@ import json
 from collections import defaultdict, deque
 from collections.abc import Iterator, Mapping
 from functools import reduce
-from itertools import accumulate, islice
+from itertools import chain, islice
 from typing import Any
 
 from chatsettings.core import checks, limits
-from chatsettings.core.failures import Failure, excerpt, too_long
+from chatsettings.core.entries import ReadEntry, read_entry
+from chatsettings.core.failures import excerpt, too_long
 from chatsettings.core.schema import Injection, Part, Rule, Setting, StateField, keys_of
 from chatsettings.core.shapes import LIST, OBJECT, read_json, read_part, unstorable
 from rpstudio.problems import Problem, Refused, refuse_errors
@@ -78,33 +79,36 @@ def parse_setting(document: Mapping[str, Any]) -> Setting:
 
     lists = {key: document[key] for key in LISTS if isinstance(document.get(key), list)}
     refuse_errors(_too_many(lists))
-    read = {key: [read_part(LISTS[key][0], one) for one in lists[key]] for key in lists}
-    setting, misshapen = read_part(
-        Setting, {**document, **{key: [part for part, _faults in read[key]] for key in read}}
-    )
-    entries = [(f"{k}[{i}]", *entry) for k in read for i, entry in enumerate(read[k])]
-    if any(total > limits.SETTING_PIECES for total in accumulate(_pieces(setting))):
-        wording = _("The patterns, tags and keywords come to over %(limit)s pieces. Use fewer.")
-        raise Refused(Problem("setting.too-large", wording, {"limit": limits.SETTING_PIECES}))
-    fields = {field.id for field in setting.fields}
+    read = _read_entries(lists)
+    parts = {key: [entry.part for entry in read[key]] for key in read}
+    setting, misshapen = read_part(Setting, {**document, **parts})
+    fields = frozenset(field.id for field in setting.fields)
 
-    def errors() -> Iterator[Problem]:
-        yield from misshapen
-        yield from _repeated_ids(setting)
-        for path, part, faults in entries:
-            wrong = {fault.path for fault in faults}
-            if None not in wrong:
-                faults = [*faults, *(p for p in checks.errors(part, fields) if p.path not in wrong)]
-            yield from checks.about(part, path, faults)
+    def of_entries(severity: str) -> Iterator[Problem]:
+        for key, entries in read.items():
+            for index, entry in enumerate(entries):
+                if found := entry.problems(severity, fields):
+                    yield from checks.about(entry.part, f"{key}[{index}]", found)
 
-    def warnings() -> Iterator[Problem]:
-        yield from checks.warnings(setting, fields)
-        for path, part, _faults in entries:
-            yield from checks.about(part, path, checks.warnings(part, fields))
-
-    problems = [*islice(errors(), limits.PROBLEMS), *islice(warnings(), limits.PROBLEMS)]
+    errors = chain(misshapen, _repeated_ids(setting), of_entries("error"))
+    warnings = chain(checks.warnings(setting, fields), of_entries("warning"))
+    problems = [*islice(errors, limits.PROBLEMS), *islice(warnings, limits.PROBLEMS)]
     setting.warnings.extend(refuse_errors(problems))
     return setting
+
+
+def _read_entries(lists: Mapping[str, list[object]]) -> dict[str, list[ReadEntry]]:
+    read: dict[str, list[ReadEntry]] = {key: [] for key in lists}
+    pieces = 0
+    for key, entries in lists.items():
+        for data in entries:
+            read[key].append(entry := read_entry(LISTS[key][0], data))
+            if (pieces := pieces + entry.pieces) > (limit := limits.SETTING_PIECES):
+                wording = _(
+                    "The patterns, tags and keywords come to over %(limit)s pieces. Use fewer."
+                )
+                raise Refused(Problem("setting.too-large", wording, {"limit": limit}))
+    return read
 
 
 def write_document(document: Mapping[str, Any]) -> str:
@@ -145,22 +149,6 @@ def _characters(value: object) -> int:
     if isinstance(value, dict | list):
         return 1 + sum(map(_characters, value.values() if isinstance(value, dict) else value))
     return len(value) if isinstance(value, str) else 1
-
-
-def _pieces(setting: Setting) -> Iterator[int]:
-    """The size of each thing as it is compiled. The caller stops the work by not reading on."""
-    for part in setting.rules_and_injections:
-        yield from (template.size for _key, template, _place in checks.templates_of(part))
-        if isinstance(part, Injection):
-            keys = (*(part.keys or ()), *part.secondary_keys)
-            yield sum(len(key) if "/" in key else 1 for key in keys)
-            yield sum(key.pattern.size for key in (*part.primary, *part.secondary) if key.pattern)
-        try:
-            test = part.pattern if isinstance(part, Rule) else part.test
-        except Failure:
-            yield len(part.search if isinstance(part, Rule) else part.condition)
-        else:
-            yield test.size if test else 0
 
 
 def _too_many(lists: Mapping[str, list[object]]) -> Iterator[Problem]:

@@ -41,15 +41,6 @@ class Entry:
         injection = self.injection
         return digest(self.origin.setting_id, injection.title, injection.source, injection.keys)
 
-    def needles(self) -> frozenset[str]:
-        """Case-folded texts of which the chat must hold one. Empty if it can fire without any."""
-        keys, test = self.injection.primary, self.injection.test
-        if keys and all(key.needles for key in keys):
-            return frozenset().union(*(key.needles for key in keys))
-        if isinstance(test, Terms):
-            return frozenset(() if test.hold_in("") else test)
-        return test.needles if test else frozenset()
-
 
 class Lore:
     def __init__(self, entries: Iterable[Entry]) -> None:
@@ -64,7 +55,7 @@ class Lore:
         self.by_needle: dict[str, list[Entry]] = defaultdict(list)
         self.most_rounds = self.most_messages = 0
         for entry in self.entries:
-            injection, needles = entry.injection, entry.needles()
+            injection, needles = entry.injection, entry.injection.needles
             for needle in {needle[:INDEXED_CHARACTERS] for needle in needles}:
                 self.by_needle[needle].append(entry)
             if not needles:

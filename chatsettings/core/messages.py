@@ -92,12 +92,13 @@ def read(
     *,
     depth: int = 0,
     stalled: Collection[str] = (),
+    traced: bool = False,
 ) -> View:
     """The message as one reader gets it. `reader` is ignored for `system` and `speech`."""
     if not book.chain(message.source, channel).rules:
         return View(_unless_blank(message.text), outcome=list(stalled))
     reader = {"system": SYSTEM_READER, "speech": SPEECH_READER}.get(channel, reader)
-    run = _Run(book, message, limits.MESSAGE_SECONDS, stalled)
+    run = _Run(book, message, limits.MESSAGE_SECONDS, stalled, traced)
     return run.view(channel, run.scope(book.values(state_after), effect.shown, reader), depth=depth)
 
 
@@ -137,13 +138,19 @@ class _Run:
     """One message's passes through the rules, which share a budget and remember what stalled."""
 
     def __init__(
-        self, book: Rulebook, message: Message, seconds: float, stalled: Collection[str] = ()
+        self,
+        book: Rulebook,
+        message: Message,
+        seconds: float,
+        stalled: Collection[str] = (),
+        traced: bool = True,
     ) -> None:
         self.book = book
         self.message = message
         self.names = message.names()
         self.budget = Budget(seconds)
         self.stalled = list(stalled)
+        self.traced = traced
 
     def scope(self, values: dict[str, Value], pending: Set[str], reader: str) -> Scope:
         return Scope({**self.names, "readername": reader}, values, pending, self.book.domains)
@@ -172,14 +179,20 @@ class _Run:
             if self.stalled and one.key in self.stalled:
                 stalls.append(one.origin)
                 continue
+            before = (dict(scope.assigned), set(scope.commands)) if self.traced else None
             try:
-                if not (found := self.apply(one.rule, text, scope, writing)):
+                found = self.pattern(one.rule).find(text, self.budget, every=one.rule.is_global)
+                if not found:
                     continue
-                text, step = found
+                text = self.substitute(one.rule, text, found, scope, writing)
             except Failure as failure:
                 self.stalled.append(one.key)
                 stalls.append(one.origin)
                 step = {"stalled": True, "failures": [for_trace(failure.problem)]}
+            else:
+                if not before:
+                    continue
+                step = {"matches": len(found), **_done(one.rule, scope, *before)}
             place = {
                 **one.origin.as_json(),
                 "channel": channel,
@@ -187,18 +200,6 @@ class _Run:
             }
             steps.append({**place, "text": excerpt(text, limits.TRACED_CHARACTERS), **step})
         return View(_unless_blank(text), tuple(stalls), self.stalled, steps)
-
-    def apply(self, rule: Rule, text: str, scope: Scope, writing: bool) -> tuple[str, Step] | None:
-        if not (matches := self.pattern(rule).find(text, self.budget, every=rule.is_global)):
-            return None
-        before, commands = dict(scope.assigned), set(scope.commands)
-        text = self.substitute(rule, text, matches, scope, writing)
-        details = {
-            "changes": {f: v for f, v in scope.assigned.items() if (f, v) not in before.items()},
-            "commands": sorted(scope.commands - commands),
-            "failures": scope.take_failures(rule.template),
-        }
-        return text, {"matches": len(matches), **{k: v for k, v in details.items() if v}}
 
     def pattern(self, rule: Rule) -> Pattern:
         if rule.names_in_search:
@@ -215,7 +216,7 @@ class _Run:
         pieces, position = [], 0
         room = len(self.message.text) + limits.GROWTH - len(text)
         for match in matches:
-            scope.bind({name: _trimmed(group, rule) for name, group in match.groups.items()})
+            scope.bind(_trimmed(match.groups, rule.trim_strings))
             if writing:
                 scope.run(rule.template)
             room += match.end - match.start
@@ -227,10 +228,20 @@ class _Run:
         return "".join(pieces) + text[position:]
 
 
-def _trimmed(group: str, rule: Rule) -> str:
-    for unwanted in rule.trim_strings:
-        group = group.replace(unwanted, "")
-    return group
+def _done(rule: Rule, scope: Scope, assigned: dict[str, Value], commands: set[str]) -> Step:
+    """What the rule did besides its text, given what had been done before it."""
+    details = {
+        "changes": {f: v for f, v in scope.assigned.items() if (f, v) not in assigned.items()},
+        "commands": sorted(scope.commands - commands),
+        "failures": scope.take_failures(rule.template),
+    }
+    return {key: detail for key, detail in details.items() if detail}
+
+
+def _trimmed(groups: dict[str, str], unwanted: Sequence[str]) -> dict[str, str]:
+    for text in unwanted:
+        groups = {name: group.replace(text, "") for name, group in groups.items()}
+    return groups
 
 
 def _too_much() -> Failure:

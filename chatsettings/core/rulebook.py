@@ -114,6 +114,27 @@ class Rulebook:
     def chain(self, source: str, channel: str) -> Chain:
         return self._chains[source, channel]
 
+    def view_key(self, channel: str) -> str:
+        """What to keep one channel's views under. Injections and other channels leave it alone."""
+        return self._view_keys[channel]
+
+    @cached_property
+    def _view_keys(self) -> dict[str, str]:
+        fields = [(name, field.domain, field.default) for name, field in self.fields.items()]
+        return {
+            channel: digest(
+                [
+                    one.key
+                    for source in get_args(Source)
+                    for one in self.chain(source, channel).rules
+                ],
+                fields,
+                bool(self.edition),
+                size=12,
+            )
+            for channel in get_args(Channel)
+        }
+
     def depth_band(self, channel: str, depth: int) -> int:
         """A message reads the same at all depths of one band. The newest message has depth 0."""
         return bisect_right(self._edges[channel], depth)

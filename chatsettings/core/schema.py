@@ -24,6 +24,8 @@ Filled = Annotated[str, Field(pattern=r"\S")]
 
 #: The names that `namesInSearch` fills in, with stand-ins for checking the pattern.
 SEARCH_NAMES = dict.fromkeys(map(str.lower, (*PARTY_NAMES, "SenderName")), "name")
+#: What an entry takes in memory besides its text, in characters, for caches to go by.
+ENTRY_WEIGHT = 1_000
 
 
 def digest(*parts: object, size: int = 6) -> str:
@@ -193,6 +195,16 @@ class Injection(Part):
     def secondary(self) -> list[Key]:
         return self._keys(self.secondary_keys)
 
+    @cached_property
+    def needles(self) -> frozenset[str]:
+        """Case-folded texts of which the chat must hold one. Empty if it can fire without any."""
+        keys, test = self.primary, self.test
+        if keys and all(key.needles for key in keys):
+            return frozenset().union(*(key.needles for key in keys))
+        if isinstance(test, Terms):
+            return frozenset(() if test.hold_in("") else test)
+        return test.needles if test else frozenset()
+
     def _keys(self, written: tuple[str, ...]) -> list[Key]:
         options = {"case_sensitive": self.keys_case_sensitive, "whole_words": self.whole_words}
         return [Key(key, **options) for key in written if key.strip()]
@@ -227,14 +239,17 @@ class Setting(Part):
     def warnings(self) -> list[Problem]:
         return self._warnings
 
-    @cached_property
+    @property
     def weight(self) -> int:
         """Roughly how much memory it takes, in characters, for caches to go by."""
         entries = len(self.fields) + len(self.rules) + len(self.injections)
-        return len(self.model_dump_json(exclude_unset=True)) + 1_000 * (entries + 5)
+        return self._measures[0] + ENTRY_WEIGHT * (entries + 5)
+
+    @property
+    def fingerprint(self) -> str:
+        return self._measures[1]
 
     @cached_property
-    def fingerprint(self) -> str:
-        return blake2b(
-            self.model_dump_json(exclude_unset=True).encode(), digest_size=12
-        ).hexdigest()
+    def _measures(self) -> tuple[int, str]:
+        written = self.model_dump_json(exclude_unset=True)
+        return len(written), blake2b(written.encode(), digest_size=12).hexdigest()

@@ -137,7 +137,8 @@ def unstorable(value: object, depth: int = 0) -> Iterator[Problem]:
     elif isinstance(value, dict | list) and depth >= limits.DOCUMENT_NESTING:
         yield too_deep(0, limits.DOCUMENT_NESTING).problem
     elif isinstance(value, dict):
-        yield from (replace(p, line=None, column=None) for p in unstorable("".join(value)))
+        for problem in unstorable("".join(value)):
+            yield replace(problem, line=None, column=None)
         for key, item in value.items():
             for problem in unstorable(item, depth + 1):
                 yield problem.under(UNSTORABLE.sub("?", key))

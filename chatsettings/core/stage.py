@@ -132,7 +132,7 @@ class Stage:
         assert event.message
         view = read(
             self.book, event.message, event.state, event.effect, channel, reader,
-            depth=depth, stalled=event.stalled,
+            depth=depth, stalled=event.stalled, traced=True,
         )  # fmt: skip
         event.stalled = view.outcome
         withheld = view.stalls and channel != "user" and reader != event.message.sender

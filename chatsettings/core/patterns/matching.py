@@ -102,9 +102,13 @@ class Pattern:
 
     def find(self, text: str, budget: Budget, *, every: bool = True) -> list[Match]:
         budget.check()
-        if 0 < len(self.needles) < 20 and not any(n in budget.folded(text) for n in self.needles):
+        if 0 < len(self.needles) < 20 and not any(
+            map(budget.folded(text).__contains__, self.needles)
+        ):
             return []
-        return self._run(budget.free(lambda: self._finished), text, budget, every)
+        is_compiled = "_finished" in vars(self)
+        engine = self._finished if is_compiled else budget.free(lambda: self._finished)
+        return self._run(engine, text, budget, every)
 
     def find_so_far(self, text: str, budget: Budget, *, every: bool) -> tuple[list[Match], int]:
         """For a text that will go on: the matches that are sure, and how far all is settled."""

@@ -166,3 +166,27 @@ def test_any_value_anywhere_is_accepted_or_refused_cleanly(data, key, value):
 def test_every_outside_sample_of_a_bad_setting_is_refused():
     for case in json.loads((SHARED / "refused-settings.json").read_text()):
         assert any(problem.path.startswith(case["path"]) for problem in errors(case["setting"]))
+
+
+def test_an_edit_compiles_only_the_entry_that_changed():
+    document = setting(rule("oak", "a"), rule("elm", "b"))
+    before = parse_setting(document)
+    document["regexEntries"][1]["replace"] = "c"
+    after = parse_setting(document)
+    assert after.rules[0] is before.rules[0]
+    assert (before.rules[1].replace, after.rules[1].replace) == ("b", "c")
+
+
+def test_a_known_entry_is_judged_in_its_own_setting_and_place():
+    reading = rule("oak", "{{acorns}}")
+    assert not parse_setting(setting(field("acorns", 1), reading)).warnings
+    for index in range(2):
+        [warning] = parse_setting(setting(*[rule("a", "b")] * index, reading)).warnings
+        assert warning.path == f"regexEntries[{index}].replace"
+
+
+def test_a_known_entry_does_not_follow_the_document_that_it_came_from():
+    first = setting(rule("ash", "", notes=["one"]))
+    parse_setting(first)
+    first["regexEntries"][0]["notes"].append("two")
+    assert parse_setting(setting(rule("ash", "", notes=["one"]))).rules[0].notes == ["one"]

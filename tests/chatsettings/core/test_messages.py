@@ -316,3 +316,14 @@ def test_states_and_effects_survive_storage(steps):
     for effect in steps:
         state = stored(state.after(stored(effect)))
     assert state == State().replay(steps)
+
+
+def test_a_channels_key_changes_with_just_what_its_views_depend_on():
+    def key(*entries):
+        return book(rule("a", "{{n}}", to=["character"]), *entries).view_key("character")
+
+    usual = key(field("n", 1))
+    assert key(field("n", 1), rule("b", "c"), injection("Lore")) == usual
+    assert key(field("n", 2)) != usual
+    assert key(field("n", 1, maxValue=5)) != usual
+    assert key(field("n", 1), rule("b", "c", to=["character"], by="user")) != usual

@@ -6,49 +6,54 @@ here can be stale.
 """
 
 from collections.abc import Callable, Sequence
+from datetime import datetime
 from functools import cache, wraps
+from inspect import signature
 from typing import Any, ParamSpec, TypeVar
+from uuid import UUID
 
 from django.db import connection
-from django.db.models import Expression, Field, QuerySet, Value
+from django.db.models import DateTimeField, Expression, Field, QuerySet, UUIDField
 from django.db.models import query as querysets
 
 P = ParamSpec("P")
 Row = TypeVar("Row")
 
+#: The types of argument that a database may want in a form of its own.
+_FIELDS = {UUID: UUIDField, datetime: DateTimeField}
+
 
 def compiled(build: Callable[P, QuerySet[Any, Row]]) -> Callable[P, list[Row]]:
     """`build` is called once, with blanks for its arguments, and may only filter by them.
 
-    Pass the arguments by position, as plain values other than None. Rows are model instances, with
-    what `select_related` names, or the tuples of `values_list`.
+    Annotate the arguments, and pass them by position. Rows are model instances, with what
+    `select_related` names, or the tuples of `values_list`.
     """
 
     @cache
-    def statement(blanks: int) -> _Statement:
+    def statement() -> _Statement:
+        kinds = (argument.annotation for argument in signature(build).parameters.values())
+        blanks = (_Blank(place, _FIELDS.get(kind, Field)()) for place, kind in enumerate(kinds))
         with_blanks: Callable[..., QuerySet[Any, Row]] = build
-        return _Statement(with_blanks(*map(_Blank, range(blanks))))
+        return _Statement(with_blanks(*blanks))
 
     @wraps(build)
     def run(*arguments: P.args, **_: P.kwargs) -> list[Row]:
-        return statement(len(arguments)).rows(arguments)
+        return statement().rows(arguments)
 
     return run
 
 
 class _Blank(Expression):
-    def __init__(self, position: int) -> None:
-        super().__init__(Field())
+    def __init__(self, position: int, field: Field[Any, Any]) -> None:
+        super().__init__(field)
         self.position = position
 
     def as_sql(self, compiler: Any, connection: Any) -> tuple[str, list[Any]]:
         return "%s", [self]
 
     def filled(self, arguments: Sequence[object]) -> object:
-        value = arguments[self.position]
-        if isinstance(value, int | str):
-            return value
-        return Value(value).output_field.get_db_prep_value(value, connection)
+        return self.output_field.get_db_prep_value(arguments[self.position], connection)
 
 
 class _Statement:

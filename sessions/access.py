@@ -1,5 +1,6 @@
 """The one gate between a person and a session, for pages, the API and the socket alike."""
 
+from typing import Self
 from uuid import UUID
 
 from django.core.exceptions import PermissionDenied
@@ -10,6 +11,7 @@ from django.utils.translation import gettext as _
 from chatsettings.core.language.values import Value
 from chatsettings.core.schema import StateField
 from rpstudio.accounts.models import User
+from sessions import loading
 from sessions.models import Entry, Member, Session
 from sessions.stage import Stage
 
@@ -20,6 +22,12 @@ class Visit(Stage):
     def __init__(self, session: Session, user: User) -> None:
         super().__init__(session)
         self.user = user
+
+    def as_seen_by(self, user: User) -> Self:
+        """Hand all that is loaded to this member, whose account is then the one just read."""
+        self.user = user
+        self.user = self.member.user
+        return self
 
     @property
     def member(self) -> Member:
@@ -89,6 +97,7 @@ class Visit(Stage):
 
 def visit(user: User, session_id: UUID) -> Visit:
     """To anyone but a member, the session does not exist."""
-    chat = Visit(get_object_or_404(Session, pk=session_id), user)
-    chat.user = chat.member.user
-    return chat
+    try:
+        return Visit(loading.session(session_id), user).as_seen_by(user)
+    except Session.DoesNotExist:
+        raise Http404 from None

@@ -4,9 +4,11 @@ from collections.abc import Sequence
 from uuid import UUID
 
 from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from rpstudio.accounts.rates import throttle
+from rpstudio.compiled import compiled
 from rpstudio.problems import Problem, Refused, gettext_noop
 from sessions.access import Visit
 from sessions.attachments import sending
@@ -14,6 +16,7 @@ from sessions.ledger.notices import tell_room
 from sessions.ledger.writing import commit, new_message, plan, storable
 from sessions.models import Entry, Turn
 from sessions.speaking import waking
+from sessions.turns.handoff import start_at_once
 from sessions.turns.queue import cancel
 from sessions.turns.revealing import reveal_all
 
@@ -39,7 +42,10 @@ def post_message(
     as_system: bool = False,
     attachment_ids: Sequence[UUID] = (),
 ) -> Entry:
-    """Store a message once, however often it is sent, and wake whoever should answer it."""
+    """Store a message once, however often it is sent, and wake whoever should answer it.
+
+    The turn that answers may take `chat` over, so do not use it afterwards.
+    """
     throttle(chat.user, "message")
     files = sending.uploads_of(chat.user, attachment_ids)
     text = checked_text(text if text.strip() else sending.caption(files))
@@ -53,8 +59,8 @@ def post_message(
     planned = plan(chat, [message], chat.state)
 
     with chat.changing():
-        if stored := _already_sent(chat, message.client_id):
-            return stored
+        if client_id and (stored := _sent(chat.session.pk, chat.user.pk, message.client_id)):
+            return stored[0]
         chat.require_voice()
         _require_company(chat)
         waking.cut_off(chat, message)
@@ -70,6 +76,7 @@ def post_message(
             waking.wake_nobody(chat)
         else:
             waking.person_spoke(chat, message, may_reset=chat.can_direct)
+        start_at_once(chat)
     return message
 
 
@@ -80,12 +87,11 @@ def note_typing(chat: Visit) -> None:
             waking.person_typing(chat)
 
 
-def _already_sent(chat: Visit, client_id: str) -> Entry | None:
-    if not client_id:
-        return None
+@compiled
+def _sent(session_id: UUID, author_id: int, client_id: str) -> QuerySet[Entry]:
     # The exclusion repeats the constraint's condition, without which SQLite ignores its index.
-    sent = chat.session.entries.filter(author=chat.user, client_id=client_id).exclude(client_id="")
-    return sent.get() if sent.exists() else None
+    sent = Entry.objects.filter(session=session_id, author=author_id, client_id=client_id)
+    return sent.exclude(client_id="")
 
 
 def _require_company(chat: Visit) -> None:

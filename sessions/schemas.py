@@ -10,7 +10,6 @@ from pydantic import BaseModel, Field, model_validator
 from sessions import posting
 from sessions.access import Visit
 from sessions.models import Entry
-from sessions.turns.leases import pass_on
 
 Id = Annotated[int, Field(ge=0, lt=2**63)]
 
@@ -40,9 +39,7 @@ class NewMessage(BaseModel):
     attachment_ids: list[UUID] = Field([], max_length=100)
 
     def post(self, chat: Visit) -> Entry:
-        message = posting.post_message(chat, **self.model_dump())
-        pass_on(chat)
-        return message
+        return posting.post_message(chat, **self.model_dump())
 
 
 class MessageChange(BaseModel):

@@ -1,29 +1,34 @@
 """The chat page's socket. It carries a person's messages up, and news of the chat down."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from time import monotonic
+from datetime import timedelta
 from typing import Any, cast
 from urllib.parse import parse_qs
+from uuid import UUID
 
 from autobahn.exception import Disconnected
+from channels.consumer import get_handler_name
 from channels.generic.websocket import AsyncJsonWebsocketConsumer
 from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet
 from django.http import Http404
-from django.utils import translation
+from django.utils import timezone, translation
 from pydantic import ValidationError
 
 from rpstudio.accounts.leaving import sockets_of
 from rpstudio.accounts.models import User
+from rpstudio.compiled import compiled
 from rpstudio.problems import Refused
 from rpstudio.realtime import in_thread, send
 from sessions import posting
 from sessions.access import Visit, visit
+from sessions.audience import with_the_others
 from sessions.display.feed import changes, page
-from sessions.display.overview import overview
+from sessions.display.overview import goes_stale_at, overview
 from sessions.events import group_of
-from sessions.models import Session
+from sessions.models import Member, Session
 from sessions.presence import note_watching
 from sessions.schemas import NewMessage
 
@@ -32,8 +37,14 @@ Frame = dict[str, Any]
 #: The page leaves the chat after the first, and connects again after the second.
 ACCESS_ENDED, SIGN_IN_CHANGED = 4404, 4401
 HEAD_START_SECONDS = 0.08
-#: How late an idle page may learn of what raises no revision: bedtime, or an edited setting.
-CURRENT_SECONDS = 90
+#: How late an idle page may learn of what raises no revision, such as an edited setting.
+STAYS_CURRENT = timedelta(minutes=10)
+
+
+@compiled
+def _revision_for(session_id: UUID, user_id: int) -> QuerySet[Member, tuple[int]]:
+    member = Member.objects.filter(session=session_id, user=user_id, user__is_active=True)
+    return member.order_by().values_list("session__revision")
 
 
 class ChatSocket(AsyncJsonWebsocketConsumer):
@@ -42,7 +53,10 @@ class ChatSocket(AsyncJsonWebsocketConsumer):
     reading_as: tuple[str, str] | None = None
     watching = False
     own_revision = 0
-    current_until = 0.0
+
+    async def dispatch(self, message: Frame) -> None:
+        # Channels would first queue for its one thread, to close connections that we never open.
+        await getattr(self, get_handler_name(message))(message)
 
     async def connect(self) -> None:
         self.user = cast(User, self.scope["user"])
@@ -54,23 +68,21 @@ class ChatSocket(AsyncJsonWebsocketConsumer):
         for group in self.groups:
             await self.channel_layer.group_add(group, self.channel_name)
         await self.accept()
-        await self._serve(self._catch_up)
+        await self._catch_up()
 
     async def disconnect(self, code: int) -> None:
         await self._tell_room("presence", online=False)
 
-    async def _serve(self, work: Callable[..., Frame | None], *arguments: object) -> None:
-        """Do a piece of work as this member, with their access checked afresh."""
+    async def _act(self, work: Callable[[Visit], Frame | None]) -> None:
+        await self._answer(in_thread(lambda: work(visit(self.user, self.session_id))))
 
-        def as_member() -> Frame | None:
-            if not self.user.is_authenticated:
-                raise Http404
-            chat = visit(self.user, self.session_id)
-            with translation.override(chat.user.language):
-                return work(chat, *arguments)
+    async def _catch_up(self) -> None:
+        await self._answer(with_the_others(self.user, self.session_id, self._news))
 
+    async def _answer(self, work: Awaitable[Frame | None]) -> None:
+        """Each piece of work checks this member's access afresh."""
         try:
-            frame = await in_thread(as_member)
+            frame = await work
         except (Http404, Session.DoesNotExist):
             self.reading_as = None
             await self.close(ACCESS_ENDED)
@@ -93,54 +105,50 @@ class ChatSocket(AsyncJsonWebsocketConsumer):
             await self.send_json({"type": "refused", "message": "Send JSON with a type."})
             return
         if kind == "send":
-            await self._serve(self._post, frame)
+            await self._act(lambda chat: self._post(chat, frame))
         elif kind == "sync":
             was_watching, self.watching = self.watching, frame.get("watching") is True
             if was_watching == self.watching and await self._is_current():
                 await self.send_json({"type": "current"})
             else:
-                await self._serve(self._catch_up)
+                await self._catch_up()
             await self._tell_room("presence", online=self.watching)
         elif kind == "typing":
-            await self._serve(posting.note_typing)
+            await self._act(posting.note_typing)
             await self._tell_room("typing")
 
-    def _post(self, chat: Visit, frame: Frame) -> Frame | None:
-        try:
-            entry = NewMessage.model_validate(frame).post(chat)
-        except Refused as refusal:
-            message = " ".join(each.message(translation.gettext) for each in refusal.problems)
-        except (PermissionDenied, ValidationError) as error:
-            message = str(error)
-        else:
-            self.own_revision = entry.revision
-            # The page keeps its own copy in view until the stored one, which follows, arrives.
-            return {"type": "sent", "client_id": entry.client_id, "revision": entry.revision}
+    def _post(self, chat: Visit, frame: Frame) -> Frame:
+        with translation.override(chat.user.language):
+            try:
+                entry = NewMessage.model_validate(frame).post(chat)
+            except Refused as refusal:
+                message = " ".join(each.message(translation.gettext) for each in refusal.problems)
+            except (PermissionDenied, ValidationError) as error:
+                message = str(error)
+            else:
+                self.own_revision = entry.revision
+                # The page keeps its own copy in view until the stored one, which follows, arrives.
+                return {"type": "sent", "client_id": entry.client_id, "revision": entry.revision}
         return {"type": "refused", "client_id": frame.get("client_id"), "message": message}
 
     async def _is_current(self) -> bool:
         """Most open pages are idle, and ask often. This answers them with one query."""
-        unchanged = Session.objects.filter(
-            pk=self.session_id,
-            revision=self.revision,
-            members__user=self.user.pk,
-            members__user__is_active=True,
-        )
-        return monotonic() < self.current_until and await in_thread(unchanged.exists)
+        if not self.reading_as or timezone.now() >= self.current_until:
+            return False
+        return await in_thread(_revision_for, self.session_id, self.user.pk) == [(self.revision,)]
 
-    def _catch_up(self, chat: Visit) -> Frame:
+    def _news(self, chat: Visit) -> Frame:
         reading_as = (chat.member.name, chat.book.fingerprint)
-        if self.reading_as in (None, reading_as):
-            news = changes(chat, self.revision)
-        else:
-            news = {"page": page(chat)}
+        with translation.override(chat.user.language):
+            is_same_view = self.reading_as in (None, reading_as)
+            news = changes(chat, self.revision) if is_same_view else {"page": page(chat)}
+            news["chat"] = overview(chat)
         self.revision, self.reading_as = chat.session.revision, reading_as
         self.is_room = chat.session.is_room
-        frame = {"type": "changes", "revision": self.revision, "chat": overview(chat), **news}
-        self.current_until = monotonic() + (0 if chat.mutes else CURRENT_SECONDS)
+        self.current_until = min(filter(None, [chat.now + STAYS_CURRENT, goes_stale_at(chat)]))
         if self.watching:
             note_watching(chat)
-        return frame
+        return {"type": "changes", "revision": self.revision, **news}
 
     async def _tell_room(self, kind: str, **details: object) -> None:
         if self.reading_as and self.is_room:
@@ -155,7 +163,7 @@ class ChatSocket(AsyncJsonWebsocketConsumer):
             self.own_revision = 0
             self._reminder = asyncio.create_task(self._remind(event))
         elif event["revision"] is None or event["revision"] > self.revision:
-            await self._serve(self._catch_up)
+            await self._catch_up()
 
     async def _remind(self, event: Frame) -> None:
         await asyncio.sleep(HEAD_START_SECONDS)

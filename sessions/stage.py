@@ -4,19 +4,19 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import chain
-from operator import attrgetter
-from typing import Any, Self, TypeVar
+from typing import Self
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import F, Model, Q, QuerySet
+from django.db.models import F
 from django.utils import timezone
+from pydantic_core import from_json, to_json
 
 from characters.core.scenes import Layer, Scene, merge
 from characters.knowledge.library import library_of
-from characters.models import GroupMount, Persona, PersonaMount, SiteScene
+from characters.models import Persona
 from chatsettings.core.rulebook import Rulebook
 from chatsettings.core.state import State
 from chatsettings.core.variables import MEMORY_READER, SPEECH_READER, SYSTEM_READER
@@ -25,14 +25,9 @@ from chatsettings.rulebooks import rulebook_for
 from rpstudio.accounts.models import User
 from rpstudio.llm.routing import Route, route_for
 from rpstudio.studio.models import Creation, Visibility
-from sessions import events
-from sessions.models import Member, Mute, PersonalMount, Seat, Session, Turn
+from sessions import events, loading
+from sessions.models import Member, Mute, Seat, Session, Turn
 from sessions.speaking.core.mentions import fold
-
-M = TypeVar("M", bound=Model)
-
-#: What a turn needs of a setting besides its compiled rules, in the order of the model's fields.
-_HEADING = ("id", "owner_id", "name", "visibility", "allow_reuse", "revision")
 
 
 class Stage:
@@ -43,7 +38,7 @@ class Stage:
 
     @classmethod
     def load(cls, session_id: UUID) -> Self:
-        return cls(Session.objects.get(pk=session_id))
+        return cls(loading.session(session_id))
 
     @contextmanager
     def changing(self, *, quietly: bool = False) -> Iterator[None]:
@@ -65,6 +60,8 @@ class Stage:
             self.session.save()
             if not quietly:
                 self.announce()
+            if any(turn.is_waiting for turn in self.turns):
+                events.wake_dispatchers()
 
     def announce(self) -> None:
         events.announce(self.session.pk, self.session.revision)
@@ -87,7 +84,7 @@ class Stage:
 
     @cached_property
     def members(self) -> list[Member]:
-        members = _sorted(self.session.members.select_related("user", "identity"), "pk")
+        members = loading.members(self.session)
         seated = [] if self.is_private else [seat for seat in self.seats if not seat.has_left]
         readers = (*members, *seated, SYSTEM_READER, SPEECH_READER, MEMORY_READER)
         names = Counter(fold(str(reader)) for reader in readers)
@@ -112,7 +109,7 @@ class Stage:
     @cached_property
     def seats(self) -> list[Seat]:
         """Everyone who has ever sat here, since old messages still show their faces."""
-        return _sorted(self.session.seats.select_related("persona__preset"), "pk")
+        return loading.seats(self.session)
 
     @property
     def cast(self) -> list[Seat]:
@@ -141,7 +138,7 @@ class Stage:
 
     @cached_property
     def _site_scene(self) -> Layer | None:
-        return next(iter(SiteScene.objects.values_list("scene", flat=True)), None)
+        return loading.site_scene()
 
     def layers(self, persona: Persona | None) -> dict[str, Layer | None]:
         group = self.session.group
@@ -153,21 +150,17 @@ class Stage:
         }
 
     def scene(self, seat: Seat | None) -> Scene:
-        return merge(*self.layers(seat.persona if seat else None).values())
+        return _merged(to_json([*self.layers(seat.persona if seat else None).values()]))
 
     @cached_property
     def _creators_settings(self) -> list[ChatSetting]:
-        if self.session.speaker_mode:
-            return _settings_of(GroupMount.objects.filter(group=self.session.group_id))
-        personas = [seat.persona_id for seat in self.seats if not seat.has_left]
-        return _settings_of(PersonaMount.objects.filter(persona__in=personas))
+        return loading.creators_settings(self.session)
 
     @cached_property
     def _personal_settings(self) -> list[ChatSetting]:
         if not self.is_private:
             return []
-        own = PersonalMount.objects.filter(Q(session=self.session) | Q(session=None))
-        mounted = _settings_of(own.filter(user=self.session.host_id))
+        mounted = loading.personal_settings(self.session)
         return [setting for setting in mounted if setting not in self._creators_settings]
 
     @property
@@ -222,7 +215,7 @@ class Stage:
     @cached_property
     def turns(self) -> list[Turn]:
         """The unfinished turns. Whoever queues or ends one keeps this list true."""
-        return _sorted(self.session.turns.unfinished(), "due_at", "pk")
+        return loading.unfinished_turns(self.session)
 
     @property
     def is_busy(self) -> bool:
@@ -230,10 +223,7 @@ class Stage:
 
     @cached_property
     def mutes(self) -> list[Mute]:
-        personas = [seat.persona_id for seat in self.seats]
-        people = [member.user_id for member in self.members]
-        everywhere = Q(session=None) & (Q(persona__in=personas) | Q(person__in=people))
-        return list(Mute.objects.in_force(self.now).filter(Q(session=self.session) | everywhere))
+        return loading.mutes(self.session.pk, self.now)
 
     def muted_until(self, who: Seat | User) -> datetime | None:
         key = (who.persona_id, None) if isinstance(who, Seat) else (None, who.pk)
@@ -241,11 +231,7 @@ class Stage:
         return max(ends, default=None)
 
 
-def _settings_of(mounts: QuerySet[Any]) -> list[ChatSetting]:
-    rows = mounts.order_by().values_list("position", "pk", *(f"setting__{n}" for n in _HEADING))
-    return [ChatSetting.from_db(mounts.db, _HEADING, row[2:]) for row in sorted(rows)]
-
-
-def _sorted(rows: QuerySet[M], *fields: str) -> list[M]:
-    """For so few rows, quicker than the ORM is at writing an ORDER BY."""
-    return sorted(rows.order_by(), key=attrgetter(*fields))
+@lru_cache(maxsize=500)
+def _merged(layers: bytes) -> Scene:
+    """Cached by the layers themselves, so it cannot be stale."""
+    return merge(*from_json(layers))

@@ -1,5 +1,6 @@
-from datetime import timedelta
+from datetime import datetime, timedelta
 from threading import Thread
+from uuid import UUID
 
 import pytest
 from django.db import connection
@@ -11,12 +12,12 @@ from rpstudio.compiled import compiled
 from tests.chatting import make_persona
 
 
-def personas(owner, since):
+def personas(owner: int, since: datetime):
     newer = Persona.objects.filter(owner=owner, created_at__gt=since).exclude(name="Left out")
     return newer.select_related("preset", "owner").order_by("name")
 
 
-def columns(pk):
+def columns(pk: UUID):
     return Persona.objects.filter(pk=pk).values_list("preset__name", "scene", "created_at", "pk")
 
 
@@ -45,6 +46,7 @@ def test_it_gives_the_tuples_that_the_orm_gives(ming):
     persona = make_persona(ming, scene={"batchMs": 5})
     expected = [("Isolde", {"batchMs": 5}, persona.created_at, persona.pk)]
     assert compiled(columns)(persona.pk) == list(columns(persona.pk)) == expected
+    assert compiled(columns)(str(persona.pk)) == expected
 
 
 def test_each_call_reads_afresh_with_its_own_arguments(ming, stranger, yesterday):

@@ -129,8 +129,7 @@ class Engine(ABC):
 
     def pinned(self, before: int, room: int) -> list[Line]:
         """The newest pinned messages that have left the history, as many as fit."""
-        entries = self.viewpoint.entries
-        pins = list(entries.filter(pinned=True, seq__lt=before).order_by("-seq")) if before else []
+        pins = self.viewpoint.pins(before) if before else []
         since = self.viewpoint.last_reset() if pins else 0
         kept = []
         for line in self.viewpoint.lines(pin for pin in pins if pin.seq > since):

@@ -3,8 +3,11 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
+from django.db.models import QuerySet
+
 from characters.core.output import Action, Reply, render_reply
 from chatsettings.core.failures import excerpt
+from rpstudio.compiled import compiled
 from rpstudio.llm.core.bodies import TOKENS_PER_IMAGE
 from rpstudio.problems import gettext_noop as _
 from rpstudio.realtime import in_thread
@@ -30,6 +33,11 @@ PINNED = "[Earlier messages that were pinned, word for word.]"
 _DRIFT = 0.02
 
 
+@compiled
+def _windows(seat_id: int) -> QuerySet[Window]:
+    return Window.objects.filter(seat=seat_id)
+
+
 class Standard(Conversing):
     def __init__(self, play: Play) -> None:
         super().__init__(play)
@@ -40,8 +48,7 @@ class Standard(Conversing):
 
     def read(self) -> None:
         play = self.play
-        found = Window.objects.filter(seat=play.seat).order_by()
-        self.window = window = next(iter(found), None) or Window(seat=play.seat)
+        self.window = window = next(iter(_windows(play.seat.pk)), None) or Window(seat=play.seat)
         self._stored = self._place()
         self.tokens_per_character = window.tokens_per_character
         self._read_window()
@@ -165,7 +172,7 @@ class Standard(Conversing):
         window = self.window
         if self._place() != self._stored:
             with self.writing():
-                Window.objects.update_or_create(seat=window.seat, defaults=self._place())
+                Window.objects.update_or_create(seat_id=window.seat_id, defaults=self._place())
         summaries.ask_for(self.viewpoint, window, self.play.person.user_id)
 
     # The history

@@ -11,6 +11,7 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
+from rpstudio.compiled import compiled
 from rpstudio.llm.client import complete_now
 from rpstudio.llm.core.calls import Purpose, Request
 from rpstudio.llm.core.errors import Cause, ModelError
@@ -45,7 +46,13 @@ def of(viewpoint: Viewpoint, kind: str = Summary.Kind.HISTORY) -> QuerySet[Summa
 
 
 def newest(viewpoint: Viewpoint, since: int, through: int) -> Summary | None:
-    return of(viewpoint).filter(through__gt=since, through__lte=through).order_by("through").last()
+    return next(iter(_newest(viewpoint.seat_id, viewpoint.rules, since, through)), None)
+
+
+@compiled
+def _newest(seat_id: int | None, rules: str, since: int, through: int) -> QuerySet[Summary]:
+    own = Summary.objects.filter(seat=seat_id, kind=Summary.Kind.HISTORY, rules=rules)
+    return own.filter(through__gt=since, through__lte=through).order_by("-through")[:1]
 
 
 def replace(summary: Summary) -> None:

@@ -10,11 +10,13 @@ from dataclasses import dataclass
 from datetime import datetime
 from threading import Lock
 from typing import Any, NamedTuple, Self, get_args
+from uuid import UUID
 
 from cachetools import LRUCache
 from django.db.models import Q, QuerySet
 
 from chatsettings.core.schema import Source, digest
+from rpstudio.compiled import compiled
 from sessions.attachments import projection
 from sessions.ledger.reading import Reader, view
 from sessions.models import Entry, Seat
@@ -138,8 +140,11 @@ class Viewpoint:
         )
 
     def last_reset(self) -> int:
-        resets = self.entries.filter(kind=Entry.Kind.RESET, seat=self.seat_id).order_by("-seq")
-        return resets.values_list("seq", flat=True).first() or 0
+        return next((each.seq for each in _resets(self.stage.session.pk) if self._reaches(each)), 0)
+
+    def pins(self, before: int) -> list[Entry]:
+        """Newest first."""
+        return list(filter(self._reaches, _pins(self.stage.session.pk, before)))
 
     def lines(self, entries: Iterable[Entry]) -> Iterator[Line]:
         """Without the messages that are empty for this reader."""
@@ -183,7 +188,7 @@ class Viewpoint:
 
     def _caught_up(self, known: _Known, after: int) -> list[Line] | None:
         """Newest first, or None if so much has changed that reading afresh is quicker."""
-        changed = list(self.stage.session.entries.filter(revision__gt=known.revision)[: _PAGE + 1])
+        changed = _changed(self.stage.session.pk, known.revision)
         if len(changed) > _PAGE:
             return None
         floor, stale = max(known.floor, after), {entry.seq for entry in changed}
@@ -216,6 +221,21 @@ class Viewpoint:
             by_position[entry.seq] = line(stage, entry, self.reader, depth)
         ordered = (by_position[seq] for seq in sorted(by_position))
         return [each for each in ordered if each.text or each.kind != Entry.Kind.MESSAGE]
+
+
+@compiled
+def _changed(session_id: UUID, since: int) -> QuerySet[Entry]:
+    return Entry.objects.filter(session=session_id, revision__gt=since)[: _PAGE + 1]
+
+
+@compiled
+def _pins(session_id: UUID, before: int) -> QuerySet[Entry]:
+    return Entry.objects.filter(session=session_id, pinned=True, seq__lt=before).order_by("-seq")
+
+
+@compiled
+def _resets(session_id: UUID) -> QuerySet[Entry]:
+    return Entry.objects.filter(session=session_id, kind=Entry.Kind.RESET).order_by("-seq")
 
 
 def _has_room(known: _Known, characters: int, messages: int) -> bool:

@@ -3,9 +3,11 @@
 from collections.abc import Iterator
 from itertools import islice
 from typing import Any
+from uuid import UUID
 
 from django.db.models import QuerySet
 
+from rpstudio.compiled import compiled
 from sessions.access import Visit
 from sessions.display.items import item_for
 from sessions.models import Entry
@@ -41,8 +43,7 @@ def changes(chat: Visit, since: int) -> dict[str, Any]:
     """A page that is far behind gets the newest messages afresh."""
     if since == chat.session.revision:
         return {}
-    entries = chat.session.entries.filter(kind__in=Entry.SHOWN_KINDS)
-    changed = list(entries.filter(revision__gt=since)[: 2 * PAGE + 1])
+    changed = _changed(chat.session.pk, since)
     if len(changed) > 2 * PAGE or since > chat.session.revision:
         return {"page": page(chat)}
     depths = depths_of(chat)
@@ -58,9 +59,16 @@ def changes(chat: Visit, since: int) -> dict[str, Any]:
     return {"items": list(filter(None, items.values())), "gone": gone}
 
 
+@compiled
+def _changed(session_id: UUID, since: int) -> QuerySet[Entry]:
+    changed = Entry.objects.filter(session=session_id, revision__gt=since)
+    return changed.filter(kind__in=Entry.SHOWN_KINDS)[: 2 * PAGE + 1]
+
+
 def depths_of(chat: Visit) -> dict[int, int]:
     """For the messages that are new enough to read differently from old ones."""
-    deepest = min(chat.book.deepest("user"), 4 * PAGE)
+    if not (deepest := min(chat.book.deepest("user"), 4 * PAGE)):
+        return {}
     newest = chat.session.entries.messages().order_by("-seq").values_list("pk", flat=True)
     return {pk: depth for depth, pk in enumerate(newest[:deepest])}
 

@@ -1,8 +1,10 @@
 """What a chat page shows around the messages: who is writing, what can be done next."""
 
+from datetime import datetime
 from math import ceil
 from typing import Any
 
+from django.utils.timesince import timeuntil
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
@@ -31,6 +33,15 @@ def overview(chat: Visit) -> dict[str, Any]:
         "mutes": [_mute(chat, mute) for mute in chat.mutes],
         **_ending(chat),
     }
+
+
+def goes_stale_at(chat: Visit) -> datetime | None:
+    """When the overview will change with the clock alone."""
+    if chat.mutes:
+        return chat.now
+    rhythms = (seat.persona.preset.text.rhythm for seat in chat.cast if seat.persona)
+    changes = (rhythm.phase(chat.now, chat.host.user.zone).until for rhythm in rhythms)
+    return min(filter(None, changes), default=None)
 
 
 def _ending(chat: Visit) -> dict[str, Any]:
@@ -63,11 +74,15 @@ def _mute(chat: Visit, mute: Mute) -> dict[str, Any]:
     seat = next(
         (s for s in chat.seats if mute.persona_id and s.persona_id == mute.persona_id), None
     )
-    minutes = ceil((mute.until - chat.now).total_seconds() / 60)
+    blanks = {
+        "name": seat or chat.member_for(mute.person_id) or mute,
+        "minutes": (minutes := ceil((mute.until - chat.now).total_seconds() / 60)),
+        "time": timeuntil(mute.until, chat.now),
+    }
     wording = ngettext(
         "%(name)s is muted for %(minutes)s more minute.",
         "%(name)s is muted for %(minutes)s more minutes.",
         minutes,
     )
-    text = wording % {"name": seat or chat.member_for(mute.person_id) or mute, "minutes": minutes}
+    text = (_("%(name)s is muted for another %(time)s.") if minutes > 120 else wording) % blanks
     return {"id": mute.pk, "text": text, "liftable": mute.cause != Mute.Cause.STAFF}

@@ -7,6 +7,7 @@ from sessions.models import Entry
 from sessions.stage import Stage
 
 WORDS = {
+    "cohost": _("%(name)s is now a co-host."),
     "joined": _("%(name)s joined."),
     "left": _("%(name)s left."),
     "removed": _("%(name)s was removed."),

@@ -4,9 +4,13 @@ Each entry stores its effect and the state after it. So a rewind costs as much a
 however long the chat: it starts from the last survivor, and replays the few that follow.
 """
 
-from django.db.models import Q
+from typing import Any
+from uuid import UUID
+
+from django.db.models import Q, QuerySet
 
 from chatsettings.core.state import Effect, State
+from rpstudio.compiled import compiled
 from sessions.ledger.reading import Reader, view
 from sessions.ledger.signals import story_rewound
 from sessions.ledger.writing import amend
@@ -76,7 +80,13 @@ def _rewound(stage: Stage, seq: int) -> None:
 
 def newest_said(stage: Stage) -> Entry | None:
     """The end of the story as members see it: the only place where variants can be paged."""
-    return stage.session.entries.shown().exclude(kind=Entry.Kind.NOTICE).order_by("-seq").first()
+    return next(iter(_newest_said(stage.session.pk)), None)
+
+
+@compiled
+def _newest_said(session_id: UUID) -> QuerySet[Entry]:
+    said = Entry.objects.shown().exclude(kind=Entry.Kind.NOTICE)
+    return said.filter(session=session_id).order_by("-seq")[:1]
 
 
 def end_of(stage: Stage, entry: Entry) -> Entry:
@@ -107,5 +117,10 @@ def _is_unseen(stage: Stage, entry: Entry) -> bool:
 def variants_of(stage: Stage, entry: Entry | None) -> list[int]:
     if entry is None or entry.slot is None:
         return []
-    said = stage.session.entries.filter(slot=entry.slot, erased=False, kind__in=Entry.SHOWN_KINDS)
-    return sorted(set(said.values_list("variant", flat=True)))  # type: ignore[arg-type]
+    return sorted({variant for (variant,) in _variants(stage.session.pk, entry.slot)})
+
+
+@compiled
+def _variants(session_id: UUID, slot: int) -> QuerySet[Entry, tuple[Any]]:
+    said = Entry.objects.filter(erased=False, kind__in=Entry.SHOWN_KINDS)
+    return said.filter(session=session_id, slot=slot).values_list("variant")

@@ -101,7 +101,7 @@ class Entry(models.Model):
             models.Index(fields=["session", "seq"], condition=Q(pinned=True), name="pins"),
             models.Index(fields=["session", "seq"], condition=Q(kind="reset"), name="resets"),
             models.Index(fields=["session", "revision"], name="changes"),
-            models.Index(fields=["session", "slot"], name="variants"),
+            models.Index(fields=["session", "slot", "seq"], name="variants"),
         ]
 
     def __str__(self) -> str:

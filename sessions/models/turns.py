@@ -90,6 +90,11 @@ class Turn(models.Model):
         return self.kind in OWED or self.kind == DIRECTOR
 
     @property
+    def is_waiting(self) -> bool:
+        """For a dispatcher: to claim it, or to reveal its next bubble."""
+        return self.lease_token is None
+
+    @property
     def keeps_busy(self) -> bool:
         return self.state != self.State.QUEUED or self.kind in {*ANSWERS, DIRECTOR, REPORT}
 

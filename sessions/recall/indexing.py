@@ -1,9 +1,12 @@
 """Keeps a shelf true to the ledger. It catches up by revision, so sending costs it nothing."""
 
+from uuid import UUID
+
 from django.db import transaction
-from django.db.models import Max, Q
+from django.db.models import Max, Q, QuerySet
 
 from chatsettings.core.schema import digest
+from rpstudio.compiled import compiled
 from sessions.ledger.reading import Reader, view
 from sessions.models import Entry
 from sessions.recall.models import IndexedMessage, Shelf
@@ -16,12 +19,19 @@ MOST_SHELVES = 32
 
 def shelf_for(stage: Stage, reader: Reader) -> Shelf:
     key = _view_key(stage, reader)
+    for shelf in _shelves(stage.session.pk, key):
+        return shelf
     shelf, created = Shelf.objects.get_or_create(session=stage.session, view=key)
     if created:
         others = Shelf.objects.filter(session=stage.session).exclude(view="")
         surplus = others.order_by("-pk").values("pk")[MOST_SHELVES:]
         others.filter(~Q(view__startswith=stage.book.fingerprint) | Q(pk__in=surplus)).delete()
     return shelf
+
+
+@compiled
+def _shelves(session_id: UUID, key: str) -> QuerySet[Shelf]:
+    return Shelf.objects.filter(session=session_id, view=key)
 
 
 def _view_key(stage: Stage, reader: Reader) -> str:
@@ -32,12 +42,6 @@ def _view_key(stage: Stage, reader: Reader) -> str:
     # A rule's pattern can name the host and the first character.
     parties = [stage.host.name, *map(str, stage.seats[:1])]
     return stage.book.fingerprint + digest([reader.channel, name, parties], size=6)
-
-
-def backlog(stage: Stage, shelf: Shelf, *, most: int) -> list[int]:
-    """The positions of some entries that have changed since it caught up."""
-    changed = stage.session.entries.filter(revision__gt=shelf.revision)
-    return list(changed.values_list("seq", flat=True)[:most])
 
 
 def catch_up(stage: Stage, shelf: Shelf, reader: Reader) -> None:

@@ -1,13 +1,18 @@
 """Old messages, written out for a character's prompt."""
 
 from collections.abc import Collection, Iterable, Mapping
+from uuid import UUID
 
+from django.db.models import QuerySet
+
+from rpstudio.compiled import compiled
 from rpstudio.fulltext.core.excerpts import excerpt
 from rpstudio.fulltext.core.ranking import rank, telling
 from rpstudio.fulltext.core.terms import query_terms
+from sessions.context.transcript import Viewpoint
 from sessions.ledger.reading import Reader
 from sessions.models import Entry, Seat
-from sessions.recall.indexing import backlog, catch_up, shelf_for
+from sessions.recall.indexing import catch_up, shelf_for
 from sessions.recall.models import IndexedMessage
 from sessions.recall.search import MAX_QUERY, NEIGHBOURS, Found, read_hits, search
 from sessions.recall.tasks import index_later
@@ -43,7 +48,7 @@ def recall_unasked(
     """What clearly bears on these terms, if it can be had without keeping anybody waiting."""
     reader = Reader.character(seat)
     shelf = shelf_for(stage, reader)
-    behind = backlog(stage, shelf, most=INDEXED_IN_A_TURN)
+    behind = [seq for (seq,) in _backlog(stage.session.pk, shelf.revision)]
     if len(behind) < INDEXED_IN_A_TURN and any(seq < before for seq in behind):
         catch_up(stage, shelf, reader)
     elif len(behind) >= INDEX_AHEAD_AT:
@@ -60,12 +65,15 @@ def recall_unasked(
     return _written(stage, (f for f in found if f.entry.seq not in skip), weights, characters)
 
 
+@compiled
+def _backlog(session_id: UUID, since: int) -> QuerySet[Entry, tuple[int]]:
+    changed = Entry.objects.filter(session=session_id, revision__gt=since)
+    return changed.values_list("seq")[:INDEXED_IN_A_TURN]
+
+
 def _reach(stage: Stage, seat: Seat, before: int | None) -> range:
     """A reset starts the character afresh, so it recalls nothing from before one."""
-    resets = stage.session.entries.filter(kind=Entry.Kind.RESET).values_list(
-        "seq", "seat", "active"
-    )
-    last = max((seq for seq, whose, active in resets if active and whose == seat.pk), default=0)
+    last = Viewpoint.of(stage, seat).last_reset()
     return range(last + 1, before or stage.session.last_seq + 1)
 
 

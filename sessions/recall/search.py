@@ -87,5 +87,7 @@ def _reaches(entry: Entry, reader: Reader) -> bool:
 
 def _depths(stage: Stage, reader: Reader) -> dict[int, int]:
     """The newest messages, if any rule reads them otherwise than old ones."""
+    if not (deepest := stage.book.deepest(reader.channel)):
+        return {}
     newest = stage.session.entries.messages().order_by("-seq").values_list("seq", flat=True)
-    return {seq: depth for depth, seq in enumerate(newest[: stage.book.deepest(reader.channel)])}
+    return {seq: depth for depth, seq in enumerate(newest[:deepest])}

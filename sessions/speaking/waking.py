@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from celery import signature
 from django.db import transaction
+from django.db.models import Q
 
 from characters.core.scenes import Scene
 from characters.models import SpeakerMode
@@ -230,11 +231,10 @@ def wake_nobody(stage: Stage) -> None:
 
 def drop_answered(stage: Stage, spoken: Turn) -> None:
     """A call that came before a turn's last tool step joined that turn, and has had its answer."""
-    steps = stage.session.entries.filter(
-        kind=Entry.Kind.TOOL_RESULT, slot=spoken.slot, variant=spoken.variant
-    )
-    own = (turn for turn in _waiting(stage) if turn.seat_id == spoken.seat_id)
-    cancel(stage, (turn for turn in own if steps.filter(seq__gt=turn.variant).exists()))
+    steps = Q(kind=Entry.Kind.TOOL_RESULT, slot=spoken.slot, variant=spoken.variant)
+    for turn in [turn for turn in _waiting(stage) if turn.seat_id == spoken.seat_id]:
+        if stage.session.entries.filter(steps, seq__gt=turn.variant).exists():
+            cancel(stage, [turn])
 
 
 def characters_hear(stage: Stage, speaker: Seat, messages: list[Entry], *, answer: bool) -> None:

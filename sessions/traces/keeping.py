@@ -3,12 +3,16 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
+from uuid import UUID
 
 from django.db import IntegrityError
+from django.db.models import QuerySet
 
 from chatsettings.core.failures import excerpt
+from rpstudio.compiled import compiled
 from sessions.context.prompt import Part
 from sessions.context.storing import storable_json
+from sessions.models import Trace
 from sessions.traces.core.reuse import marks, reuse
 from sessions.turns.play import Play
 
@@ -23,8 +27,8 @@ def keep(play: Play) -> None:
     stage = play.stage
     if not (play.trace and stage.shows_traces):
         return
-    earlier = stage.session.traces.filter(seat=play.seat).order_by("variant", "pk").last()
-    before = {each["purpose"]: each for each in earlier.data["requests"]} if earlier else {}
+    earlier = _newest(stage.session.pk, play.seat.pk)
+    before = {each["purpose"]: each for trace in earlier for each in trace.data["requests"]}
     data = play.trace | {
         "occasion": play.turn.kind,
         "requests": [
@@ -47,6 +51,11 @@ def keep(play: Play) -> None:
         stage.session.traces.create(
             variant=play.turn.variant, seat=play.seat, data=storable_json(data)
         )
+
+
+@compiled
+def _newest(session_id: UUID, seat_id: int) -> QuerySet[Trace]:
+    return Trace.objects.filter(session=session_id, seat=seat_id).order_by("-variant", "-pk")[:1]
 
 
 def _request(purpose: str, parts: Sequence[Part], earlier: dict[str, Any] | None) -> dict[str, Any]:

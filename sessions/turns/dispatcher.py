@@ -4,13 +4,17 @@ import asyncio
 import logging
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from contextvars import Context
+from functools import partial
 
 from channels.layers import channel_layers
 from django.utils import timezone
 
 from rpstudio.realtime import in_thread
 from sessions.events import DISPATCHERS
-from sessions.turns import leases
+from sessions.models import Turn
+from sessions.stage import Stage
+from sessions.turns import handoff, leases
 from sessions.turns.leases import LEASE, Lease
 from sessions.turns.runner import Run
 
@@ -29,16 +33,21 @@ class Dispatcher:
     def start(self) -> None:
         steps = (self._listen, self._claim, self._renew)
         self._loops = [asyncio.create_task(_keep_running(step)) for step in steps]
+        soon = asyncio.get_running_loop().call_soon_threadsafe
+        # In an empty context, or the turn would inherit its sender's request and language.
+        handoff.use_runner(lambda *handed: soon(partial(self._begin, *handed), context=Context()))
 
     async def stop(self, patience: float = 0) -> None:
         """Take no more turns. Those that do not finish in time are left for the next process."""
+        handoff.use_runner(None)
         for loop in self._loops[:2]:
             loop.cancel()
-        if tasks := [run.task for run in self.runs.values()]:
-            await asyncio.wait(tasks, timeout=patience)
+        if self.runs:
+            await asyncio.wait([run.task for run in self.runs.values()], timeout=patience)
+        while self.runs:
             for run in self.runs.values():
                 run.interrupt()
-            await asyncio.wait(tasks)
+            await asyncio.wait([run.task for run in self.runs.values()])
         for loop in self._loops:
             loop.cancel()
 
@@ -74,8 +83,8 @@ class Dispatcher:
             ):
                 await self._wanted.wait()
 
-    def _begin(self, lease: Lease) -> None:
-        self.runs[lease] = run = Run(lease)
+    def _begin(self, lease: Lease, begun: tuple[Stage, Turn] | None = None) -> None:
+        self.runs[lease] = run = Run(lease, begun)
         run.task.add_done_callback(lambda _: self.runs.pop(lease))
 
     async def _renew(self) -> None:

@@ -11,7 +11,7 @@ from sessions.models import Turn
 from sessions.models.turns import DIRECTOR
 from sessions.speaking import core, waking
 from sessions.stage import Stage
-from sessions.turns.leases import Lease, LeaseLost, holding, load_stage, take_stage
+from sessions.turns.leases import Lease, LeaseLost, holding, load_stage
 from sessions.turns.play import EndTurn
 from sessions.turns.queue import abandon
 from sessions.turns.revealing import tell_rules
@@ -21,12 +21,9 @@ MOST_ATTEMPTS = 5
 
 
 def begin(lease: Lease) -> tuple[Stage, Turn]:
-    """Things may have changed since the turn was queued."""
-    stage = take_stage(lease)
+    stage = load_stage(lease)
     with holding(stage, lease, quietly=True) as turn:
-        goes_ahead = _still_wanted(stage, turn)
-        if not goes_ahead:
-            abandon(stage, turn, Turn.State.CANCELLED)
+        goes_ahead = admit(stage, turn)
         # One person who has just asked already sees the typing indicator.
         if not (goes_ahead and turn.is_owed and stage.is_private):
             stage.announce()
@@ -37,6 +34,13 @@ def begin(lease: Lease) -> tuple[Stage, Turn]:
     if turn.attempts > MOST_ATTEMPTS:
         raise RuntimeError("The turn was interrupted too often")
     return stage, turn
+
+
+def admit(stage: Stage, turn: Turn) -> bool:
+    """Things may have changed since the turn was queued."""
+    if not (goes_ahead := _still_wanted(stage, turn)):
+        abandon(stage, turn, Turn.State.CANCELLED)
+    return goes_ahead
 
 
 def _still_wanted(stage: Stage, turn: Turn) -> bool:
@@ -83,7 +87,8 @@ def _cause(error: Exception) -> dict[str, Any]:
 
 def describe_failure(failure: dict[str, Any]) -> dict[str, str]:
     if "cause" in failure:
-        return {"message": explain(Cause(failure["cause"]), _), "detail": failure["detail"]}
+        message = explain(Cause(failure["cause"]), _)
+        return {"message": message, "cause": failure["cause"], "detail": failure["detail"]}
     if "code" in failure:
         problem = Problem(failure["code"], failure["wording"], failure["blanks"])
         return {"message": problem.message(_), "detail": problem.code}

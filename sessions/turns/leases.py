@@ -1,17 +1,16 @@
 """Who runs a turn. A claim is a conditional update, so of all the processes exactly one wins."""
 
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from threading import Lock
 from uuid import UUID, uuid4
 
-from cachetools import TTLCache
 from django.db import IntegrityError, transaction
-from django.db.models import F
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
+from rpstudio.compiled import compiled
 from sessions.models import Session, Turn
 from sessions.stage import Stage
 from sessions.turns.revealing import reveal_due
@@ -19,10 +18,6 @@ from sessions.turns.revealing import reveal_due
 #: How long after a process dies its turns are taken over.
 LEASE = timedelta(seconds=10)
 _LOOK_AHEAD = timedelta(seconds=5)
-
-#: Too short a time for anybody to have saved a persona or a setting and expect to see it.
-_passed_on: TTLCache[UUID, Stage] = TTLCache(200, ttl=0.25)
-_passed_on_lock = Lock()
 
 
 class LeaseLost(Exception):
@@ -39,38 +34,51 @@ class Lease:
 def claim_due() -> tuple[list[Lease], datetime]:
     """Claim each turn that can start, reveal the bubbles that are due, and say when to return."""
     now = timezone.now()
-    turns = Turn.objects.unfinished().filter(due_at__lt=now + _LOOK_AHEAD).order_by("due_at", "pk")
-    rows = turns.values_list("pk", "session_id", "state", "due_at", "lease_until", named=True)
-    occupied = {row.session_id for row in rows if row.state != Turn.State.QUEUED}
-    leases, look_again = [], now + _LOOK_AHEAD
-    for row in rows:
-        ready_at = row.lease_until if row.state in Turn.LEASED and row.lease_until else row.due_at
-        if ready_at > now:
+    look_again = now + _LOOK_AHEAD
+    turns, leases = _coming(look_again), []
+    occupied = set[UUID]()
+    for turn in turns:
+        ready_at = turn.lease_until if turn.state in Turn.LEASED else turn.due_at
+        if ready_at and ready_at > now:
             look_again = min(look_again, ready_at)
-        elif row.state == Turn.State.REVEALING:
-            reveal_due(row.session_id)
+        elif turn.state == Turn.State.REVEALING:
+            reveal_due(turn.session_id)
             look_again = now
-        elif row.state != Turn.State.QUEUED or row.session_id not in occupied:
-            occupied.add(row.session_id)
-            lease = Lease(row.pk, row.session_id, uuid4())
-            if _claim(lease, row.state, row.lease_until, now):
-                leases.append(lease)
+        elif turn.session_id not in occupied:
+            occupied.add(turn.session_id)
+            # Another turn of the session may have got there first.
+            with suppress(IntegrityError), transaction.atomic():
+                leases += filter(None, [claim(turn, now)])
     return leases, look_again
 
 
-def _claim(lease: Lease, state: str, lease_until: datetime | None, now: datetime) -> bool:
-    unchanged = Turn.objects.filter(pk=lease.turn_id, state=state, lease_until=lease_until)
-    try:
-        with transaction.atomic():
-            won = unchanged.update(
-                state=Turn.State.RUNNING if state == Turn.State.QUEUED else state,
-                lease_token=lease.token,
-                lease_until=now + LEASE,
-                attempts=F("attempts") + 1,
-            )
-    except IntegrityError:  # Another turn of the session got there first.
-        return False
-    return bool(won)
+@compiled
+def _coming(before: datetime) -> QuerySet[Turn]:
+    """Without those that are being run, and those that wait behind another of their session's."""
+    unfinished, queued = Turn.objects.unfinished(), Q(state=Turn.State.QUEUED)
+    ahead = unfinished.filter(~queued, session=OuterRef("session"))
+    return unfinished.filter(
+        (queued & ~Exists(ahead))
+        | Q(state=Turn.State.REVEALING)
+        | Q(state__in=Turn.LEASED, lease_until__lt=before),
+        due_at__lt=before,
+    ).order_by("due_at", "pk")
+
+
+def claim(turn: Turn, now: datetime) -> Lease | None:
+    """Unless it has changed since it was read."""
+    lease = Lease(turn.pk, turn.session_id, uuid4())
+    claimed = {
+        "state": Turn.State.RUNNING if turn.state == Turn.State.QUEUED else turn.state,
+        "lease_token": lease.token,
+        "lease_until": now + LEASE,
+        "attempts": turn.attempts + 1,
+    }
+    unchanged = Turn.objects.filter(pk=turn.pk, state=turn.state, lease_until=turn.lease_until)
+    if not unchanged.update(**claimed):
+        return None
+    vars(turn).update(claimed)
+    return lease
 
 
 def renew(tokens: Collection[UUID]) -> set[UUID | None]:
@@ -84,21 +92,6 @@ def hand_over(lease: Lease) -> bool:
     """If the turn should still run, let the next dispatcher take it up at once."""
     held = Turn.objects.filter(pk=lease.turn_id, lease_token=lease.token, state=Turn.State.RUNNING)
     return bool(held.update(lease_token=None, lease_until=timezone.now(), attempts=1))
-
-
-def pass_on(stage: Stage) -> None:
-    """Give up a stage that has just queued a turn, which need not then load it all again.
-
-    If another process claims the turn, or the session changes first, it simply goes unused.
-    """
-    with _passed_on_lock:
-        _passed_on[stage.session.pk] = stage
-
-
-def take_stage(lease: Lease) -> Stage:
-    with _passed_on_lock:
-        stage = _passed_on.pop(lease.session_id, None)
-    return stage or load_stage(lease)
 
 
 def load_stage(lease: Lease) -> Stage:

@@ -26,7 +26,6 @@ def queue_turn(
     unfinished.append(turn)
     if turn.is_owed:
         stage.session.failure = None
-    events.wake_dispatchers()
     return turn
 
 
@@ -35,8 +34,6 @@ def close(stage: Stage, turn: Turn, state: Turn.State) -> None:
     turn.state, turn.finished_at, turn.lease_token = state, stage.now, None
     turn.save(update_fields=["state", "finished_at", "lease_token"])
     stage.turns[:] = [other for other in stage.turns if other.pk != turn.pk]
-    if stage.turns:
-        events.wake_dispatchers()
 
 
 def abandon(stage: Stage, turn: Turn, state: Turn.State) -> None:
@@ -73,4 +70,3 @@ def restart_running(stage: Stage) -> None:
             turn.save(update_fields=["lease_token", "lease_until", "attempts"])
             rewinding.take_back(stage, Q(slot=turn.slot, variant=turn.variant), for_good=True)
             events.interrupt(turn.pk)
-            events.wake_dispatchers()

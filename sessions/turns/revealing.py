@@ -3,7 +3,9 @@
 from functools import partial
 from uuid import UUID
 
-from sessions import events
+from django.db.models import QuerySet
+
+from rpstudio.compiled import compiled
 from sessions.ledger.signals import turn_spoken
 from sessions.ledger.writing import amend, note_if_newest
 from sessions.models import Entry, Turn
@@ -30,8 +32,7 @@ def _revealing(stage: Stage) -> list[Turn]:
 
 
 def advance(stage: Stage, turn: Turn, *, everything: bool = False) -> None:
-    written = stage.session.entries.filter(slot=turn.slot, variant=turn.variant, active=True)
-    entries = list(written.filter(kind__in=Entry.SHOWN_KINDS, erased=False).order_by("seq"))
+    entries = _said(stage.session.pk, turn.slot, turn.variant)
     if not entries and turn.replaces is not None:
         # A rule deleted the whole variant, which leaves no message to page back from.
         abandon(stage, turn, Turn.State.CANCELLED)
@@ -42,7 +43,6 @@ def advance(stage: Stage, turn: Turn, *, everything: bool = False) -> None:
         if entry.reveal_at and entry.reveal_at > stage.now and not everything:
             turn.state, turn.due_at, turn.lease_token = Turn.State.REVEALING, entry.reveal_at, None
             turn.save(update_fields=["state", "due_at", "lease_token", "options"])
-            events.wake_dispatchers()
             return
         if entry.reveal_at:
             amend(stage, entry, reveal_at=None)
@@ -55,6 +55,12 @@ def advance(stage: Stage, turn: Turn, *, everything: bool = False) -> None:
     if speaker := stage.seat_for(turn.seat_id):
         messages = [entry for entry in entries if entry.kind == Entry.Kind.MESSAGE]
         waking.characters_hear(stage, speaker, messages, answer=not turn.options.get("ends_round"))
+
+
+@compiled
+def _said(session_id: UUID, slot: int, variant: int) -> QuerySet[Entry]:
+    written = Entry.objects.filter(session=session_id, slot=slot, variant=variant, active=True)
+    return written.filter(kind__in=Entry.SHOWN_KINDS, erased=False).order_by("seq")
 
 
 def tell_rules(stage: Stage, turn: Turn, outcome: core.Outcome) -> None:

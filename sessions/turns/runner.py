@@ -9,7 +9,8 @@ from django.db import InterfaceError, OperationalError
 from rpstudio.llm.core.errors import ModelError
 from rpstudio.problems import Refused
 from rpstudio.realtime import in_thread
-from sessions.models.turns import DIRECTOR
+from sessions.models.turns import DIRECTOR, Turn
+from sessions.stage import Stage
 from sessions.turns import endings, leases
 from sessions.turns.director import Direction
 from sessions.turns.leases import Lease, LeaseLost
@@ -35,8 +36,8 @@ class Work(Protocol):
 
 
 class Run:
-    def __init__(self, lease: Lease) -> None:
-        self.lease = lease
+    def __init__(self, lease: Lease, begun: tuple[Stage, Turn] | None = None) -> None:
+        self.lease, self._begun = lease, begun
         self._work: Work | None = None
         self._interrupted = False
         self._generation: asyncio.Task[None] | None = None
@@ -84,7 +85,7 @@ class Run:
             raise EndTurn("stopped")
 
     def _prepare(self) -> Work:
-        stage, turn = endings.begin(self.lease)
+        stage, turn = self._begun or endings.begin(self.lease)
         kind = Direction if turn.kind == DIRECTOR else Speech
         self._work = work = kind(stage, turn, self.lease)
         work.prepare()

@@ -1,7 +1,10 @@
 """Tells a person of a character's message that they have not seen."""
 
+from uuid import UUID
+
 from celery import shared_task
 from django.db import transaction
+from django.db.models import QuerySet
 from django.dispatch import receiver
 from django.http import Http404
 from django.utils import translation
@@ -9,6 +12,7 @@ from django.utils.text import Truncator
 from django.utils.translation import gettext as _
 
 from rpstudio.accounts.models import User
+from rpstudio.compiled import compiled
 from sessions.access import visit
 from sessions.display.markup import to_plain_text
 from sessions.ledger.reading import Reader, view
@@ -30,10 +34,14 @@ def offer_news(*, stage: Stage, turn: Turn, entries: list[Entry], **_: object) -
     said = [entry.pk for entry in entries if entry.kind == Entry.Kind.MESSAGE]
     if not said:
         return
-    people = [member.user_id for member in stage.members]
-    people = [turn.asked_by_id] if turn.asked_by_id else people
-    for person in set(Device.objects.filter(user__in=people).values_list("user", flat=True)):
+    people = {person for (person,) in _people_with_devices(stage.session.pk)}
+    for person in people & {turn.asked_by_id} if turn.asked_by_id else people:
         _notify_soon(person, said)
+
+
+@compiled
+def _people_with_devices(session_id: UUID) -> QuerySet[Device, tuple[int]]:
+    return Device.objects.filter(user__memberships__session=session_id).values_list("user")
 
 
 def _notify_soon(user_id: int, entry_ids: list[int]) -> None:

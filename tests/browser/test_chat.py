@@ -22,7 +22,7 @@ def send(page, text):
 
 
 def choose(page, action, message=-1):
-    page.locator("#messages .message").nth(message).get_by_label("Message options").click()
+    page.locator("#messages .message").nth(message).locator(".options").click()
     page.locator("#message-menu").get_by_role("button", name=action).click()
 
 

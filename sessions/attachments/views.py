@@ -1,14 +1,13 @@
-from typing import cast
 from uuid import UUID
 
 from django.contrib.auth.decorators import login_required
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.utils.http import content_disposition_header
 from django.views.decorators.cache import cache_control
 from django.views.decorators.http import conditional_page
 
-from rpstudio.accounts.models import User
+from rpstudio.accounts.auth import UserRequest
 from sessions.access import visit
 from sessions.attachments.models import Attachment
 from sessions.context.transcript import line
@@ -18,9 +17,9 @@ from sessions.ledger.reading import Reader
 @login_required
 @cache_control(private=True, no_cache=True)
 @conditional_page
-def download(request: HttpRequest, session_id: UUID, message_id: int, key: str) -> HttpResponse:
+def download(request: UserRequest, session_id: UUID, message_id: int, key: str) -> HttpResponse:
     """For the members who can read the message that it came with."""
-    chat = visit(cast(User, request.user), session_id)
+    chat = visit(request.user, session_id)
     message = chat.message(message_id)
     if key not in (each.id for each in line(chat, message, Reader.person(chat.member)).attachments):
         raise Http404

@@ -24,6 +24,9 @@ MARKUP_BUDGET = 3_000_000
 
 _LIST_AFTER_TEXT = re.compile(r"^(?![ \t]|[*+-] |\d+\. )(.+\n)(?=[*+-] |1\. )", re.MULTILINE)
 
+#: One line that begins no block and holds no mark. Most short messages are, and need no parser.
+_BARE_LINE = re.compile(r"(?![ \d#+=-])(?: *+[^\s\x00-\x1f*_`~\[\]<>&\\\ufeff])++")
+
 Frame = Callable[[str, Sequence[str], Pictures | None], str]
 
 
@@ -47,6 +50,8 @@ def to_plain_text(text: str) -> str:
 
 
 def render(text: str, pictures: Pictures | None, frame: Frame, *, has_html: bool) -> str:
+    if _BARE_LINE.fullmatch(text):
+        return f"<p>{text}</p>"
     costly_marks = text.count("](") + text.count("```") + text.count("~~~")
     if costly_marks * len(text) > MARKUP_BUDGET:
         return "<p>{}</p>".format(escape(text).replace("\n", "<br>"))

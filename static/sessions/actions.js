@@ -59,7 +59,9 @@ const actions = {
   },
 
   options(_, button) {
-    chosen = itemOf(button);
+    chosen = { ...itemOf(button), followed: Boolean(button.closest("li").nextElementSibling) || !find("newer").hidden };
+    button.classList.add("chosen");
+    menu.addEventListener("close", () => button.classList.remove("chosen"), { once: true });
     for (const choice of menu.querySelectorAll("[data-if]")) {
       const flag = choice.dataset.if;
       choice.hidden = Boolean(chosen[flag.replace("!", "")]) === flag.startsWith("!");

@@ -5,6 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from sessions.attachments.sending import MOST
 from sessions.pages.chat import PROSE_AT_FIRST
 from sessions.posting import MESSAGE_LIMIT
 from tests.chatting import fill_history, make_persona, make_setting
@@ -202,3 +203,16 @@ def test_write_my_reply_branch_rename_and_delete(open_page, ming, talk, model):
     page.locator("#delete-dialog .primary").click()
     page.wait_for_url("**/chats/")
     expect(page.locator(".chat-links b")).to_have_text(["Isolde"])
+
+
+def test_a_refused_message_comes_back_with_its_quote_and_files(open_page, ming, talk):
+    page = open_page(ming, talk(greetings=["Lost?"]).url)
+    choose(page, "Reply to this")
+    note = {"name": "note.txt", "mimeType": "text/plain", "buffer": b"A note"}
+    page.locator("#file-picker").set_input_files([note] * (MOST + 1))
+    expect(page.locator("#tray [data-id]")).to_have_count(MOST + 1)
+    send(page, "Read these")
+    expect(page.locator("#toast")).to_contain_text("files at most")
+    expect(page.locator("#box")).to_have_value("Read these")
+    expect(page.locator("#quoting")).to_be_visible()
+    expect(page.locator("#tray [data-id]")).to_have_count(MOST + 1)

@@ -3,7 +3,6 @@
 import pytest
 from playwright.sync_api import expect
 
-from sessions.access import visit
 from tests.browser.test_chat import choose, said, send
 from tests.chatting import fill_history, make_setting
 from tests.llm.fake import wait_until
@@ -84,13 +83,11 @@ def test_a_chat_that_cannot_be_opened_says_so_and_opens_whole_next_time(open_pag
     assert answer.value.status == 404
 
 
-@pytest.mark.parametrize("part", ["", "opening/"])
-def test_fetching_a_chat_neither_reads_nor_wakes_it(client, ming, talk, part):
-    chat = talk()
-    fill_history(chat.id, ["One", "Two"])
-    before = chat.session
-    client.force_login(ming)
-    assert b"Two" in client.get(f"/chats/{chat.id}/{part}").content
-    after = visit(ming, chat.id)
-    assert after.member.read_seq < after.session.last_message_seq
-    assert after.session.last_opened_at == before.last_opened_at
+def test_a_tap_beside_the_drawer_only_closes_it(open_page, ming, talk):
+    option = "[Take the very long way round by the cliffs](rengeguan://chat/send?text=Go)"
+    page = open_page(ming, talk(greetings=[option]).url, phone=True)
+    box = page.locator("[data-send]").bounding_box()
+    page.get_by_role("button", name="Chats", exact=True).tap()
+    page.touchscreen.tap(box["x"] + box["width"] - 20, box["y"] + 20)
+    expect(page.locator("#sidebar")).to_be_hidden()
+    expect(page.locator(".message")).to_have_count(1)

@@ -1,76 +1,85 @@
-"""A chat's views are made by its settings' rules, so deleting one would show all that it hid.
+"""What a rule hid stays hidden, when the rule is later changed, unmounted or deleted.
 
-Before a setting leaves other people's chats that way, each of them gets a frozen copy of its
-fields and rules. The copy has no owner, and none of the setting's injections.
+A view is derived from the rules of today. So a chat notes each edition of its creators' rules
+that a message was written under, and where that edition hid something, it still decides.
 """
 
-from collections.abc import Iterable
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from datetime import timedelta
-from typing import Any
-from uuid import uuid5
+from itertools import pairwise
+from typing import NamedTuple
 
-from django.db.models import F, Q, QuerySet
-from django.db.models.signals import pre_delete
-from django.dispatch import receiver
 from django.utils import timezone
 
-from characters.models import ChatGroup, Persona
-from chatsettings.core.documents import FIELDS, RULES
-from chatsettings.models import ChatSetting
+from chatsettings.core.messages import View
+from chatsettings.core.rulebook import Rulebook
+from chatsettings.models import ChatSetting, Edition
+from chatsettings.rulebooks import keep_edition, rulebook_of
 from rpstudio.celery import every
 from rpstudio.studio.models import Visibility
-from sessions.models import Session
+from sessions.context.core.secrets import tells_more
+from sessions.models import Entry, Session
 
 
-@receiver(pre_delete, sender=ChatSetting)
-def _setting_goes(instance: ChatSetting, **signal: Any) -> None:
-    in_groups = Q(group__mounts__setting=instance)
-    alone = Q(speaker_mode="", seats__has_left=False, seats__persona__mounts__setting=instance)
-    # In their own private chats, a creator who deletes a setting wants it gone.
-    theirs = Q(host=instance.owner_id, is_room=False)
-    _keep([instance], Session.objects.filter(in_groups | alone).exclude(theirs))
+class Era(NamedTuple):
+    """A stretch of a chat under one edition. `Session.kept_rules` lists them, oldest first."""
+
+    start: int
+    edition: str
+    #: The owners of those of its settings whose source nobody else may read.
+    closed_by: list[int | None]
 
 
-@receiver(pre_delete, sender=Persona)
-def _persona_goes(instance: Persona, **signal: Any) -> None:
-    chats = Session.objects.filter(speaker_mode="", seats__has_left=False, seats__persona=instance)
-    _keep((mount.setting for mount in instance.mounts.all()), chats)
+#: The positions of an era's messages, and the era.
+Earlier = Sequence[tuple[range, Era]]
 
 
-@receiver(pre_delete, sender=ChatGroup)
-def _group_goes(instance: ChatGroup, **signal: Any) -> None:
-    _keep((mount.setting for mount in instance.mounts.all()), instance.sessions.all())
+def note(session: Session, seq: int, book: Rulebook, settings: Iterable[ChatSetting]) -> None:
+    """The message at `seq` is being written under these settings. The caller saves the session."""
+    # A branch inherits eras that began after it parted.
+    eras = [era for era in map(Era._make, session.kept_rules) if era.start < seq]
+    if book.edition != (eras[-1].edition if eras else ""):
+        if book.edition:
+            keep_edition(book)
+        closed_by = {each.owner_id for each in settings if not _is_open(each)}
+        eras.append(Era(seq, book.edition, list(closed_by)))
+    session.kept_rules = eras
 
 
-def _keep(settings: Iterable[ChatSetting], chats: QuerySet[Session]) -> None:
-    rows = Session.objects.filter(pk__in=chats.values("pk")).order_by("pk").select_for_update()
-    if not (affected := list(rows.values_list("pk", "kept_rules"))):
-        return
-    frozen = [_freeze(setting) for setting in settings]
-    for pk, kept in affected if frozen else ():
-        # In mount order, also when a creator's settings were deleted ahead of their personas.
-        in_order = [*(each for each in kept if each not in frozen), *frozen]
-        Session.objects.filter(pk=pk).update(kept_rules=in_order, revision=F("revision") + 1)
+def _is_open(setting: ChatSetting) -> bool:
+    return setting.visibility == Visibility.PUBLIC and setting.allow_reuse
 
 
-def _freeze(setting: ChatSetting) -> str:
-    kept = ("version", "name", FIELDS, RULES)
-    document = {key: value for key, value in setting.document.items() if key in kept}
-    pk = uuid5(setting.pk, str(setting.revision))
-    if not ChatSetting.objects.filter(pk=pk).update(updated_at=timezone.now()):
-        ChatSetting.objects.create(pk=pk, document=document)
-    return str(pk)
+def earlier(session: Session, book: Rulebook) -> Iterator[tuple[range, Era]]:
+    """The eras that had other rules than these."""
+    now = Era(sys.maxsize, book.edition, [])
+    for era, following in pairwise([*map(Era._make, session.kept_rules), now]):
+        if era.edition not in ("", book.edition):
+            yield range(era.start, following.start), era
+
+
+def guarded(
+    entry: Entry, book: Rulebook, eras: Earlier, read: Callable[[Rulebook, Sequence[str]], View]
+) -> View:
+    """`read(book, stalled)` gives one reader's view of the message."""
+    now = read(book, entry.data.get("stalled", []))
+    if not (edition := next((era.edition for span, era in eras if entry.seq in span), "")):
+        return now
+    then = read(rulebook_of(edition), now.outcome)
+    reveals = tells_more(entry.text, then.text) and tells_more(now.text, then.text)
+    # With no rules left, as after a deletion, the chat also keeps its dice and its buttons.
+    return (
+        then if reveals or then.stalls or not book.edition else replace(now, outcome=then.outcome)
+    )
 
 
 @every(24 * 3600)
-def drop_unused_copies() -> None:
+def drop_unused_editions() -> None:
     lists = Session.objects.exclude(kept_rules=[]).values_list("kept_rules", flat=True)
-    needed = {pk for kept in lists.iterator() for pk in kept}
-    # A newer one may belong to a deletion that has not been committed yet.
-    yesterday = timezone.now() - timedelta(days=1)
-    copies = ChatSetting.objects.filter(
-        owner=None, visibility=Visibility.PRIVATE, updated_at__lt=yesterday
-    )
-    for pk in copies.filter(personamounts=None, groupmounts=None).values_list("pk", flat=True):
-        if str(pk) not in needed:
-            copies.filter(pk=pk).delete()
+    needed = {Era._make(era).edition for eras in lists.iterator() for era in eras}
+    # A newer one may belong to a message that has not been committed yet.
+    old = Edition.objects.filter(kept_at__lt=timezone.now() - timedelta(days=1))
+    for edition in set(old.values_list("pk", flat=True)) - needed:
+        old.filter(pk=edition).delete()

@@ -16,16 +16,16 @@ from pydantic_core import from_json, to_json
 
 from characters.core.scenes import Layer, Scene, merge
 from characters.knowledge.library import library_of
-from characters.models import Persona
+from characters.models import Persona, Playable
 from chatsettings.core.rulebook import Rulebook
 from chatsettings.core.state import State
 from chatsettings.core.variables import MEMORY_READER, SPEECH_READER, SYSTEM_READER
 from chatsettings.models import ChatSetting
-from chatsettings.rulebooks import rulebook_for
+from chatsettings.rulebooks import Mount, rulebook_for
 from rpstudio.accounts.models import User
 from rpstudio.llm.routing import Route, route_for
 from rpstudio.studio.models import Creation, Visibility
-from sessions import events, loading
+from sessions import events, kept_rules, loading
 from sessions.models import Member, Mute, Seat, Session, Turn
 from sessions.speaking.core.mentions import fold
 
@@ -168,13 +168,40 @@ class Stage:
         """The chat settings in force, without their sources. In a group, only the group's own."""
         return [*self._creators_settings, *self._personal_settings]
 
+    @property
+    def _subject(self) -> Playable | None:
+        """The group or persona that the chat was started from, while it exists."""
+        if self.session.speaker_mode:
+            return self.session.group
+        return next((seat.persona for seat in self.seats if not seat.has_left), None)
+
+    @property
+    def _creators_mounts(self) -> list[Mount]:
+        return [(setting.pk, setting.revision) for setting in self._creators_settings]
+
+    @cached_property
+    def _creators_book(self) -> Rulebook:
+        return rulebook_for(self._creators_mounts)
+
     @cached_property
     def book(self) -> Rulebook:
-        mounts = [(setting.pk, setting.revision) for setting in self._creators_settings]
-        mounts += [(UUID(pk), 1) for pk in self.session.kept_rules]
         personal = {setting.pk: setting.revision for setting in self._personal_settings}
         guests = () if self.may_read_settings(self.session.host_id) else personal
-        return rulebook_for([*mounts, *personal.items()], guests=frozenset(guests))
+        return rulebook_for([*self._creators_mounts, *personal.items()], guests=frozenset(guests))
+
+    @cached_property
+    def earlier_rules(self) -> kept_rules.Earlier:
+        """Rules that have gone and still guard old messages. A creator's own chat has none."""
+        if not self.session.kept_rules:
+            return []
+        eras = list(kept_rules.earlier(self.session, self._creators_book))
+        subject = self._subject if eras and not self.session.is_room else None
+        return [] if subject and subject.owner_id == self.session.host_id else eras
+
+    def note_rules(self, seq: int) -> None:
+        """From this position on, messages are written under the rules of now."""
+        kept_rules.note(self.session, seq, self._creators_book, self._creators_settings)
+        vars(self).pop("earlier_rules", None)
 
     @property
     def state(self) -> State:
@@ -192,7 +219,8 @@ class Stage:
 
     def may_read_settings(self, user_id: int) -> bool:
         readable = (setting.is_reusable_by(user_id) for setting in self.settings)
-        return all(readable) and not self.session.kept_rules
+        closed_by = {owner for _span, era in self.earlier_rules for owner in era.closed_by}
+        return all(readable) and closed_by <= {user_id}
 
     @cached_property
     def shows_traces(self) -> bool:

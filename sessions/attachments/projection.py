@@ -34,7 +34,8 @@ def attached_for(stage: Stage, entry: Entry, reader: Reader, text: str) -> tuple
     apart, as for a whisper, they go only to those who get the most of its words."""
     if "attachments" not in entry.data or not text:
         return ()
-    if stage.book.chain(entry.source, reader.channel).reads_reader and not reader.sent(entry):
+    by_reader = stage.earlier_rules or stage.book.chain(entry.source, reader.channel).reads_reader
+    if by_reader and not reader.sent(entry):
         everyone = (Reader(reader.channel, str(who)) for who in (*stage.members, *stage.seats))
         most = max(shared_words(entry.text, view(stage, entry, r).safe_text) for r in everyone)
         if shared_words(entry.text, text) < most:

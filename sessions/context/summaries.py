@@ -195,6 +195,6 @@ def _who_could_read(
     """Of the people who could read everything so far, those who could read this too."""
     views = {m.name: line(stage, entry, Reader.person(m)).text for m in stage.members}
     able = [name for name, view in views.items() if not tells_more(text, view)]
-    if len(able) == len(views) and not stage.book.reads_reader:
+    if len(able) == len(views) and not (stage.book.reads_reader or stage.earlier_rules):
         return so_far
     return able if so_far is None else [name for name in so_far if name in able]

@@ -1,12 +1,15 @@
 """What one reader gets of a stored message."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
 from chatsettings.core.chains import Origin
-from chatsettings.core.messages import read
+from chatsettings.core.messages import View, read
+from chatsettings.core.rulebook import Rulebook
 from chatsettings.core.state import Effect, State
 from chatsettings.core.variables import MEMORY_READER, SPEECH_READER, SYSTEM_READER
+from sessions.kept_rules import guarded
 from sessions.ledger.writing import as_message
 from sessions.models import Entry, Member, Seat
 from sessions.stage import Stage
@@ -51,16 +54,20 @@ class Reading:
 def view(stage: Stage, entry: Entry, reader: Reader, depth: int | None = None) -> Reading:
     """`depth` counts the newer messages. Without it, the message is read as an old one."""
     stalled = entry.data.get("stalled", [])
-    seen = read(
-        stage.book,
-        as_message(stage, entry),
-        State.from_json(entry.state_after),
-        Effect.from_json(entry.effect),
-        reader.channel,
-        reader.name,
-        depth=stage.book.deepest(reader.channel) if depth is None else depth,
-        stalled=stalled,
-    )
+
+    def under(book: Rulebook, stalled: Sequence[str]) -> View:
+        return read(
+            book,
+            as_message(stage, entry),
+            State.from_json(entry.state_after),
+            Effect.from_json(entry.effect),
+            reader.channel,
+            reader.name,
+            depth=book.deepest(reader.channel) if depth is None else depth,
+            stalled=stalled,
+        )
+
+    seen = guarded(entry, stage.book, stage.earlier_rules, under)
     if len(seen.outcome) > len(stalled):
         # A rule that was mounted since is slow on this message. Only one reader waits for it.
         entry.data["stalled"] = list(seen.outcome)

@@ -80,6 +80,7 @@ def commit(stage: Stage, planned: Plan) -> Plan:
     for message, result in zip(planned.messages, planned.results, strict=False):
         keep_outcome(message, result)
         append(stage, message, result.effect)
+        stage.note_rules(message.seq)
     return planned
 
 

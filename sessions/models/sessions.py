@@ -47,7 +47,7 @@ class Session(models.Model):
     last_seq = models.PositiveIntegerField(default=0)
     #: The chat-settings state after the last active entry.
     state = models.JSONField(default=dict)
-    #: Frozen copies of deleted settings, whose rules still decide how this chat reads.
+    #: Which rules each stretch of messages was written under: see `sessions.kept_rules`.
     kept_rules = models.JSONField(default=list, editable=False)
     #: Why the last reply that was owed did not come, until another is asked for.
     failure = models.JSONField(null=True, blank=True)

@@ -36,9 +36,10 @@ def _shelves(session_id: UUID, key: str) -> QuerySet[Shelf]:
 
 def _view_key(stage: Stage, reader: Reader) -> str:
     chains = [stage.book.chain(source, reader.channel) for source in Entry.Source.values]
-    if not any(chain.rules for chain in chains):
+    if not (stage.earlier_rules or any(chain.rules for chain in chains)):
         return ""
-    name = reader.name if any(chain.reads_reader for chain in chains) else ""
+    by_reader = stage.earlier_rules or any(chain.reads_reader for chain in chains)
+    name = reader.name if by_reader else ""
     # A rule's pattern can name the host and the first character.
     parties = [stage.host.name, *map(str, stage.seats[:1])]
     return stage.book.fingerprint + digest([reader.channel, name, parties], size=6)

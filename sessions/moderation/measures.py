@@ -44,6 +44,10 @@ def record(
     )
 
 
+def note_reading(moderator: User, session: Session) -> None:
+    record(moderator, Action.READ, session.host, session)
+
+
 # Mutes
 
 
@@ -67,8 +71,7 @@ def lift(moderator: User, mute: Mute) -> None:
 
 
 def _end_at(moderator: User, action: Action, mute: Mute, until: datetime) -> None:
-    if mute.person:
-        _require_rank(moderator, mute.person)
+    require_rank(moderator, mute.person)
     mute.until = until
     mute.save()
     record(moderator, action, mute.persona or mute.person, mute.session, until)
@@ -89,7 +92,7 @@ def _end_at(moderator: User, action: Action, mute: Mute, until: datetime) -> Non
 @transaction.atomic
 def set_suspended(moderator: User, user_id: int, suspended: bool) -> None:
     user = User.objects.get(pk=user_id)
-    _require_rank(moderator, user)
+    require_rank(moderator, user)
     if user.is_active != suspended:
         return
     for stage in _each(_live(Q(host=user)) if suspended else Session.objects.none()):
@@ -100,7 +103,9 @@ def set_suspended(moderator: User, user_id: int, suspended: bool) -> None:
     record(moderator, Action.SUSPENDED if suspended else Action.REINSTATED, user)
 
 
-def _require_rank(moderator: User, user: User) -> None:
+def require_rank(moderator: User, user: User | None) -> None:
+    if user is None:
+        return
     is_staff = user.is_staff or user.is_superuser
     if user.pk == moderator.pk or (is_staff and not moderator.is_superuser):
         raise PermissionDenied(

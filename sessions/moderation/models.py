@@ -42,8 +42,8 @@ class Report(models.Model):
     snapshot = models.TextField(_("as it was"))
     #: The messages before it, as the reporter saw them.
     context = models.TextField(_("what came before"), blank=True)
-    #: A small copy of the avatar, as a data URL.
-    picture = models.TextField(blank=True)
+    #: Small copies of the avatar or of a message's pictures, as data URLs.
+    pictures = models.JSONField(default=list)
 
     session = models.ForeignKey(Session, models.SET_NULL, "+", null=True, verbose_name=_("chat"))
     #: The message's position in the session.

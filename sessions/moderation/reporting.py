@@ -4,12 +4,16 @@ from base64 import b64encode
 from collections.abc import Iterable
 from io import BytesIO
 
+from django.db.models.fields.files import FieldFile
 from PIL import Image
 
+from characters.dossier import dossier_of
 from characters.models import ChatGroup, Persona
 from rpstudio.accounts.models import User
 from rpstudio.accounts.rates import throttle
 from sessions.access import Visit
+from sessions.attachments.models import Attachment
+from sessions.attachments.projection import attached_to
 from sessions.ledger.reading import Reader, view
 from sessions.models import Entry, Member
 from sessions.moderation.models import Report
@@ -24,11 +28,12 @@ def about_message(chat: Visit, entry_id: int) -> Report:
     seat = next((seat for seat in chat.seats if seat.pk == message.seat_id), None)
     seen = view(chat, message, Reader.person(chat.member)).safe_text
     earlier = chat.session.entries.messages().filter(seq__lt=message.seq).order_by("-seq")
+    files = (f"📎 {each.name}\n{each.excerpt}".strip() for each in attached_to(message))
     return Report(
         kind=Report.Kind.MESSAGE,
         subject=message.sender,
         # Rules may have made it read otherwise than it was written.
-        snapshot=_paragraphs(*dict.fromkeys([seen, message.text])),
+        snapshot=_paragraphs(*dict.fromkeys([seen, message.text]), *files),
         context=_as_seen(chat, earlier[:CONTEXT_MESSAGES]),
         session=chat.session,
         seq=message.seq,
@@ -51,21 +56,19 @@ def about_person(chat: Visit, member: Member) -> Report:
 
 
 def about_creation(creation: Persona | ChatGroup) -> Report:
-    report = Report(subject=creation.name, picture=_thumbnail(creation), accused=creation.owner)
+    report = Report(subject=creation.name, accused=creation.owner)
     if isinstance(creation, Persona):
         report.kind, report.persona = Report.Kind.PERSONA, creation
-        texts = [*creation.greetings, creation.preset.source]
     else:
         report.kind, report.group = Report.Kind.GROUP, creation
-        texts = [creation.opening, creation.prompt, creation.director_prompt]
-    shown = (creation.name, creation.tagline, creation.tags, creation.about)
-    report.snapshot = _paragraphs(*shown, *texts)
+    parts = (each for each in dossier_of(creation).sections if each.text)
+    report.snapshot = _paragraphs(*(f"[{each.part} · {each.label}]\n{each.text}" for each in parts))
     return report
 
 
 def file_report(reporter: User, report: Report) -> None:
     throttle(reporter, "report")
-    report.reporter = reporter
+    report.reporter, report.pictures = reporter, list(map(_small_copy, _pictures_in(report)))
     report.save()
 
 
@@ -79,11 +82,17 @@ def _paragraphs(*texts: str) -> str:
     return "\n\n".join(filter(None, texts))
 
 
-def _thumbnail(creation: Persona | ChatGroup) -> str:
-    if not creation.avatar:
-        return ""
+def _pictures_in(report: Report) -> list[FieldFile]:
+    if report.kind == Report.Kind.MESSAGE:
+        sent = Attachment.objects.filter(messages__session=report.session, messages__seq=report.seq)
+        return [each.file for each in sent.filter(is_image=True)]
+    creation = report.persona or report.group
+    return [creation.avatar] if creation and creation.avatar else []
+
+
+def _small_copy(stored: FieldFile) -> str:
     copy = BytesIO()
-    with creation.avatar.open("rb") as file, Image.open(file) as picture:
-        picture.thumbnail((320, 320))
+    with stored.open("rb") as file, Image.open(file) as picture:
+        picture.thumbnail((640, 640))
         picture.save(copy, "WEBP")
     return f"data:image/webp;base64,{b64encode(copy.getvalue()).decode()}"

@@ -33,7 +33,7 @@ def newcomers(chat: Visit) -> QuerySet[Persona]:
     known = Seat.objects.filter(session__members__user=user).values("persona")
     familiar = Q(owner=user) | Q(owner=None) | Q(pk__in=known)
     if not chat.session.speaker_mode:
-        allowed = Persona.objects.open_to(user).filter(familiar)
+        allowed = Persona.objects.open_to(user).filter(familiar, trial_of=None)
     elif group is None:
         allowed = Persona.objects.none()
     else:
@@ -89,10 +89,11 @@ def _make_way(chat: Visit, successor: Persona) -> None:
 def send_off(chat: Visit, seat_id: int) -> None:
     with chat.changing():
         chat.require_host()
-        seat = chat.seat_for(seat_id)
+        seated = [seat for seat in chat.seats if not seat.has_left]
+        seat = next((seat for seat in seated if seat.pk == seat_id), None)
         if seat is None:
             raise Http404
-        if len(chat.cast) == 1:
+        if [seat] in (seated, chat.cast):
             wording = gettext_noop("A chat needs at least one character.")
             raise Refused(Problem("cast.empty", wording))
         _vacate(chat, seat)

@@ -2,8 +2,10 @@
 
 from typing import Any
 
+from django.core.exceptions import PermissionDenied
 from django.dispatch import receiver
 from django.http import Http404
+from django.utils.translation import gettext as _
 
 from rpstudio.accounts.leaving import account_closing
 from rpstudio.accounts.models import User
@@ -27,32 +29,43 @@ def leave(chat: Visit) -> None:
         _see_out(chat, chat.member, "left")
 
 
+def may_remove(chat: Visit, member: Member) -> bool:
+    """The host may remove anyone else, and a co-host ordinary members."""
+    is_plain = not member.is_cohost and member.user_id != chat.session.host_id
+    return member != chat.member and (chat.is_host or (chat.can_direct and is_plain))
+
+
 def remove(chat: Visit, member_id: int) -> None:
     with chat.changing():
-        _see_out(chat, _guest(chat, member_id), "removed")
+        member = _other(chat, member_id)
+        if not chat.is_host:
+            chat.require_director()
+        if not may_remove(chat, member):
+            raise PermissionDenied(_("Only the host can do that."))
+        _see_out(chat, member, "removed")
         # They know the old link.
         RoomLink.objects.filter(session=chat.session).update(secret=new_secret())
 
 
 def set_cohost(chat: Visit, member_id: int, is_cohost: bool) -> None:
     with chat.changing():
-        member = _guest(chat, member_id)
+        chat.require_host()
+        member = _other(chat, member_id)
         member.is_cohost = is_cohost
         member.save(update_fields=["is_cohost"])
 
 
 def hand_over(chat: Visit, member_id: int) -> None:
     with chat.changing():
-        member = _guest(chat, member_id)
+        chat.require_host()
+        member = _other(chat, member_id)
         if not member.user.is_active:
             wording = gettext_noop("That account is suspended.")
             raise Refused(Problem("room.host-suspended", wording))
         _make_host(chat, member)
 
 
-def _guest(chat: Visit, member_id: int) -> Member:
-    """Another member, as the host reaches them."""
-    chat.require_host()
+def _other(chat: Visit, member_id: int) -> Member:
     for member in chat.members:
         if member.pk == member_id and member != chat.member:
             return member

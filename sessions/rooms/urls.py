@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from sessions.rooms import views
+from sessions.rooms import joining, views
 
 app_name = "rooms"
 
@@ -21,5 +21,6 @@ of_a_chat = [
 
 urlpatterns = [
     path("chats/<uuid:session_id>/people/", include(of_a_chat)),
-    path("join/<slug:secret>/", views.join, name="join"),
+    path("groups/<uuid:pk>/room/", views.start, name="start"),
+    path("join/<slug:secret>/", joining.join, name="join"),
 ]

@@ -1,29 +1,42 @@
+"""The page of a chat's people and characters, and its buttons."""
+
 from collections.abc import Callable
 from functools import wraps
 from typing import Any
 from uuid import UUID
 
 from django import forms
-from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.http import Http404, HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from characters.models import SpeakerMode
-from characters.pages import age_gate
-from rpstudio.accounts.admission import welcome_guest
+from characters.models import ChatGroup, SpeakerMode
 from rpstudio.accounts.auth import UserRequest
 from rpstudio.problems import Refused
 from sessions.access import Visit, visit
 from sessions.models import Mute, Seat
-from sessions.rooms import cast, inviting, membership
-from sessions.rooms.forms import JoinForm, ModeForm, NewcomerForm
+from sessions.rooms import addresses, cast, inviting, membership
+from sessions.rooms.forms import ModeForm, NewcomerForm
 from sessions.rooms.models import RoomLink
-from sessions.speaking import floor
+from sessions.speaking import floor, silence
+from sessions.speaking.core import Reason
+from sessions.starting import start_session
+
+#: A host who has more characters to choose from than this is offered a search.
+NEWCOMERS_LISTED = 50
+
+
+@login_required
+@require_POST
+def start(request: UserRequest, pk: UUID) -> HttpResponse:
+    """A new room with a group, and its link."""
+    group = get_object_or_404(ChatGroup.objects.open_to(request.user), pk=pk)
+    room = inviting.invite(start_session(request.user, group, is_room=True))
+    return redirect("rooms:people", room.session.pk)
 
 
 @login_required
@@ -32,51 +45,48 @@ def people(request: UserRequest, session_id: UUID) -> HttpResponse:
     context: dict[str, object] = {
         "chat": chat,
         "session": chat.session,
-        "members": [(member, chat.muted_until(member.user)) for member in chat.members],
-        "cast": [_character(chat, seat) for seat in chat.cast],
+        "members": [
+            (member, chat.muted_until(member.user), membership.may_remove(chat, member))
+            for member in chat.members
+        ],
+        "cast": [_character(chat, *each) for each in silence.explain_all(chat).items()],
         "modes": SpeakerMode,
     }
     if chat.is_host:
-        link = RoomLink.objects.filter(session=chat.session).first()
-        may_bring_in = chat.session.speaker_mode or cast.may_replace(chat)
-        site = settings.PUBLIC_URL or request.build_absolute_uri("/").rstrip("/")
-        context |= {
-            "link": link and site + link.get_absolute_url(),
-            "has_private_past": inviting.has_private_past(chat),
-            "newcomers": cast.newcomers(chat).values("pk", "name") if may_bring_in else (),
-        }
+        context |= _invitation(request, chat) | _newcomers(request, chat)
     return render(request, "rooms/people.html", context)
 
 
-def _character(chat: Visit, seat: Seat) -> dict[str, object]:
+def _character(chat: Visit, seat: Seat, reason: Reason) -> dict[str, object]:
     mutes = [mute for mute in chat.mutes if mute.persona_id == seat.persona_id]
-    liftable = next((mute for mute in mutes if mute.cause != Mute.Cause.STAFF), None)
-    reason = floor.why_silent(chat, seat).message(_)
-    return {"seat": seat, "reason": reason, "is_muted": bool(mutes), "liftable": liftable}
+    return {
+        "seat": seat,
+        "reason": reason.message(_),
+        "is_in_cast": seat in chat.cast,
+        "is_muted": bool(mutes),
+        "liftable": next((mute for mute in mutes if mute.cause != Mute.Cause.STAFF), None),
+    }
 
 
-def join(request: UserRequest, secret: str) -> HttpResponse:
-    try:
-        room = inviting.room_behind(secret)
-    except Http404:
-        return render(request, "rooms/closed.html", status=404)
-    user = request.user
-    if not user.is_authenticated:
-        return welcome_guest(request, invited_by=room.host.user)
-    if room.member_for(user.pk):
-        return redirect(room.session)
-    if asking := age_gate(request, room.session.group, *(seat.persona for seat in room.cast)):
-        return asking
-    identities = list(user.identities.all())
-    usual = next((each.name for each in identities if each.is_default), user.username)
-    form = JoinForm(request.POST or None, initial={"name": usual})
-    if form.is_valid():
-        try:
-            return redirect(inviting.join(user, secret, form.cleaned_data["name"]).session)
-        except Refused as refusal:
-            form.add_error("name", refusal.problems[0].message(_))
-    context = {"room": room, "form": form, "identities": identities}
-    return render(request, "rooms/join.html", context)
+def _invitation(request: UserRequest, chat: Visit) -> dict[str, object]:
+    link = RoomLink.objects.filter(session=chat.session).first()
+    if link is None:
+        return {"has_private_past": inviting.has_private_past(chat)}
+    address = addresses.for_others(request, link.get_absolute_url())
+    return {"link": address, "is_local": addresses.is_local(address)}
+
+
+def _newcomers(request: UserRequest, chat: Visit) -> dict[str, object]:
+    if not (chat.session.speaker_mode or cast.may_replace(chat)):
+        return {}
+    wanted = request.GET.get("find", "").replace("\0", "").strip()
+    found = cast.newcomers(chat).filter(name__icontains=wanted).values("pk", "name")
+    listed = list(found[: NEWCOMERS_LISTED + 1])
+    return {
+        "newcomers": listed[:NEWCOMERS_LISTED],
+        "wanted": wanted,
+        "offers_search": bool(wanted) or len(listed) > NEWCOMERS_LISTED,
+    }
 
 
 def button(work: Callable[..., str | None]) -> Callable[..., HttpResponse]:

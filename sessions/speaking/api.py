@@ -5,7 +5,7 @@ from ninja import Router, Schema, Status
 
 from rpstudio.accounts.auth import UserRequest
 from sessions.access import visit
-from sessions.speaking import floor
+from sessions.speaking import floor, silence
 
 router = Router(tags=["speaking"])
 
@@ -29,11 +29,10 @@ def explain_silence(request: UserRequest, session_id: UUID) -> Silence:
     chat = visit(request.user, session_id)
     reasons = [
         Explanation(persona=str(seat), code=why.code, message=why.message(_), remedy=why.remedy(_))
-        for seat in chat.cast
-        for why in [floor.why_silent(chat, seat)]
+        for seat, why in silence.explain_all(chat).items()
     ]
     text = "\n\n".join(f"{each.persona}\n{each.message} {each.remedy}".strip() for each in reasons)
-    return Silence(reasons=reasons, text=text or _("No character here can speak now."))
+    return Silence(reasons=reasons, text=text)
 
 
 @router.post("/sessions/{uuid:session_id}/cast/{int:seat_id}/speak", response={204: None})

@@ -16,7 +16,7 @@ from sessions.models import Entry, Trace, Turn
 from sessions.posting import MESSAGE_LIMIT
 from sessions.speaking import core, waking
 from sessions.speaking.core import direction
-from sessions.speaking.core.direction import Cue
+from sessions.speaking.core.direction import Cue, Said
 from sessions.speaking.core.judging import as_script
 from sessions.stage import Stage
 from sessions.status.board import Board
@@ -43,8 +43,7 @@ class Direction:
             raise EndTurn
         person = stage.member_for(self.turn.asked_by_id) or stage.host
         self.route = stage.route(None, person.user)
-        lines = self._history()
-        self.cue = self._fallback(lines[-1] if lines else None)
+        self.lines = lines = self._history()
         state = stage.book.values(stage.state) if self.group.director_edits_state else {}
         most = waking.turns_left(stage)
         self.sections = {
@@ -71,21 +70,21 @@ class Direction:
         except ModelError as error:
             # If the model is really out of reach, the speaker's own turn will say so.
             answer, self.trace["error"] = "", error.cause.value
-        cue = direction.read_cue(answer, self.candidates)
-        self.cue = cue or self.cue
-        self.trace |= {"answer": storable(answer), "fell_back": cue is None}
+        self.cue = direction.read_cue(answer, self.candidates)
+        self.trace |= {"answer": storable(answer), "fell_back": self.cue is None}
 
     def settle(self) -> None:
         stage = self.stage = load_stage(self.lease)
-        text = storable(self.cue.narration)[:MESSAGE_LIMIT]
+        cue = self.cue or self._fallback()
+        text = storable(cue.narration)[:MESSAGE_LIMIT]
         narration = new_message(stage.host.user, text=text, sender=DIRECTOR.name)
         narration.variant = self.turn.variant
         with holding(stage, self.lease) as turn:
             close(stage, turn, Turn.State.DONE)
-            self._patch()
+            self._patch(cue)
             if text and commit(stage, plan(stage, [narration], stage.state)).stops:
                 return
-            for seat_id in self.cue.speakers[: waking.turns_left(stage)]:
+            for seat_id in cue.speakers[: waking.turns_left(stage)]:
                 if seat := stage.seat_for(seat_id):
                     waking.decide(
                         stage, seat, core.Picked, asked_by=turn.asked_by_id, due_at=stage.now
@@ -112,13 +111,12 @@ class Direction:
         quoted = self.stage.seat_for(_quoted_seat(line))
         return f"{line.sender}, replying to {quoted}" if quoted else line.sender
 
-    def _fallback(self, newest: Line | None) -> Cue:
-        if newest is None:
-            return direction.longest_waiting(self.candidates)
-        others = [each for each in self.candidates if each.seat_id != newest.seat_id]
-        quoted = [e for e in others if e.seat_id == _quoted_seat(newest)]
-        named = direction.named_in(newest.text, others, waking.names_in(self.stage))
-        return direction.longest_waiting(named or quoted or self.candidates)
+    def _fallback(self) -> Cue:
+        said = [
+            Said(line.text, line.source == Entry.Source.USER, line.seat_id, _quoted_seat(line))
+            for line in self.lines
+        ]
+        return direction.fallback(said, self.candidates, waking.names_in(self.stage))
 
     def _briefing(self) -> str:
         stage, group = self.stage, self.group
@@ -147,13 +145,13 @@ class Direction:
             parts += ["Fields:", *(f"- {f.model_dump_json(exclude_defaults=True)}" for f in fields)]
         return "\n".join([*parts, "", own]).strip()
 
-    def _patch(self) -> None:
+    def _patch(self, cue: Cue) -> None:
         """A patch is applied whole or not at all, like a message's changes."""
         stage = self.stage
-        if not (self.cue.patch and self.group.director_edits_state):
+        if not (cue.patch and self.group.director_edits_state):
             return
         try:
-            effect = stage.book.edit(stage.state, self.cue.patch)
+            effect = stage.book.edit(stage.state, cue.patch)
         except Refused as refusal:
             self.trace["refused_patch"] = str(refusal)
         else:

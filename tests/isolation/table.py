@@ -110,6 +110,7 @@ PRIVATE = """
 /groups/{pk}/
 /groups/{pk}/avatar/{name}
 /groups/{pk}/chat/
+/groups/{pk}/room/
 /import/originals/{report_id}/
 /import/{batch_id}/
 /import/{batch_id}/files/

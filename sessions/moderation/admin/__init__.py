@@ -1,3 +1,3 @@
-from sessions.moderation.admin import audit, chats, mutes, people, reports
+from sessions.moderation.admin import audit, chats, messages, mutes, people, reports
 
-__all__ = ["audit", "chats", "mutes", "people", "reports"]
+__all__ = ["audit", "chats", "messages", "mutes", "people", "reports"]

@@ -2,12 +2,17 @@
 
 from collections.abc import Callable, Iterable
 from datetime import timedelta
+from functools import reduce
+from operator import or_
 from typing import Any, TypeVar
 
 from django import forms
 from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied
-from django.http import HttpRequest
+from django.db.models import Model, Q, QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404
+from django.template.response import TemplateResponse
 from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
@@ -19,6 +24,8 @@ from unfold.widgets import UnfoldAdminSelectWidget
 from sessions.models import Session
 
 Row = TypeVar("Row")
+
+_MOST_WORDS = 8
 
 SPANS = {
     10: _("for 10 minutes"),
@@ -61,6 +68,24 @@ class Desk(ModelAdmin):
 
     list_display_links: Any = None
     ordering = ["-pk"]
+    # The theme draws the table's header anew for each row, so a page costs a millisecond a row.
+    list_per_page = 25
+    show_full_result_count = False
+    list_before_template = "moderation/purpose.html"
+    #: What the list is for, in a line above it.
+    purpose: object = ""
+
+    class Media:
+        css = {"all": ["moderation/desk.css"]}
+
+    def get_search_results(
+        self, request: HttpRequest, queryset: QuerySet[Any], search_term: str
+    ) -> tuple[QuerySet[Any], bool]:
+        """Reads each related table once, where the admin would join them all for every row."""
+        for word in search_term.replace("\0", "").split()[:_MOST_WORDS]:
+            ways = (_holding(self.model, path, word) for path in self.search_fields)
+            queryset = queryset.filter(reduce(or_, ways))
+        return queryset, False
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False
@@ -78,6 +103,19 @@ class Desk(ModelAdmin):
     def chat(self, row: Any) -> str:
         return link_to_chat(row.session) if row.session else str(_("Everywhere"))
 
+    def row(self, request: HttpRequest, object_id: str, *, may_post: bool) -> Any:
+        """The gate of a row's own page."""
+        if not self.has_view_permission(request) or (request.method == "POST" and not may_post):
+            raise PermissionDenied
+        return get_object_or_404(self.model, pk=object_id if object_id.isdecimal() else None)
+
+    def page(self, request: HttpRequest, template: str, row: Model, **context: Any) -> HttpResponse:
+        """One row's own page, in place of the admin's form."""
+        shared = {"opts": self.opts, "title": str(row), "original": row}
+        return TemplateResponse(
+            request, template, self.admin_site.each_context(request) | shared | context
+        )
+
     def for_each(
         self, request: HttpRequest, rows: Iterable[Row], measure: Callable[[Row], object]
     ) -> None:
@@ -93,10 +131,21 @@ class Desk(ModelAdmin):
             self.message_user(request, wording % {"count": done}, messages.SUCCESS)
 
 
+def _holding(model: type[Model], path: str, word: str) -> Q:
+    name, _separator, onward = path.partition("__")
+    if not onward:
+        return Q((f"{name}__icontains", word))
+    related: Any = model._meta.get_field(name).related_model
+    return Q((f"{name}__in", related.objects.filter(_holding(related, onward, word))))
+
+
+def link(address: str, label: object) -> str:
+    return format_html('<a class="desk-link" href="{}">{}</a>', address, label)
+
+
 def link_to_chat(session: Session) -> str:
-    messages_page = reverse("admin:moderation_moderatedmessage_changelist")
-    link = '<a class="text-primary-600 dark:text-primary-400" href="{}?session={}">{}</a>'
-    return format_html(link, messages_page, session.pk, session)
+    messages_page = "admin:moderation_moderatedmessage_changelist"
+    return link(reverse(messages_page, query={"session": str(session.pk)}), session)
 
 
 class CurrentFirst(admin.SimpleListFilter):

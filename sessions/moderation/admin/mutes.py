@@ -1,12 +1,15 @@
+from contextlib import suppress
 from typing import Any
 
 from django import forms
 from django.contrib import admin
 from django.core.exceptions import PermissionDenied
 from django.db.models import Q, QuerySet
+from django.db.models.functions import Coalesce
 from django.http import HttpRequest, JsonResponse
 from django.urls import URLPattern, path
 from django.utils import timezone
+from django.utils.html import format_html
 from django.utils.timesince import timeuntil
 from django.utils.translation import gettext_lazy as _
 from unfold.fields import UnfoldAdminAutocompleteModelChoiceField
@@ -37,8 +40,6 @@ def _searched(field: str, **options: Any) -> forms.Field:
     searched: forms.Field = UnfoldAdminAutocompleteModelChoiceField(
         f"admin:mute-{field}", SEARCHES[field][0].objects.all(), required=False, **options
     )
-    # The widget would otherwise read every row to find the one that is chosen.
-    searched.widget.choices = []
     return searched
 
 
@@ -49,6 +50,30 @@ class NewMuteForm(forms.ModelForm[Mute]):
         "session", label=_("Chat"), help_text=_("Leave it empty to mute in every chat.")
     )
     span = SpanField(label=_("For how long"))
+
+    #: Set by the admin, on the class that it makes for each request.
+    moderator: User
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        # Each widget would otherwise draw every row on the site to find the one that is chosen.
+        for name in SEARCHES:
+            field = self.fields[name]
+            field.widget.choices = []
+            with suppress(forms.ValidationError):
+                if chosen := field.to_python(self[name].value()):
+                    field.widget.choices = [(chosen.pk, str(chosen))]
+
+    def clean(self) -> None:
+        persona, person, session = map(self.cleaned_data.get, SEARCHES)
+        try:
+            measures.require_rank(self.moderator, person)
+        except PermissionDenied as denial:
+            self.add_error("person", str(denial))
+        if session and (persona or person):
+            seated = persona and session.seats.filter(persona=persona).exists()
+            if not (seated or session.members.filter(user=person).exists()):
+                self.add_error("session", _("They are not in that chat."))
 
 
 class InForce(CurrentFirst):
@@ -82,7 +107,8 @@ class Reach(admin.SimpleListFilter):
 
 @admin.register(ModeratedMute)
 class MuteAdmin(Desk):
-    list_display = ["persona", "person", "chat", "cause", "imposed_by", "created_at", "time_left"]
+    purpose = _("Who is silenced now, by members or by staff. Tick a row to lift or extend it.")
+    list_display = ["who", "chat", "cause", "imposed_by", "created_at", "time_left"]
     list_select_related = ["persona", "person", "session", "imposed_by"]
     list_filter = [InForce, "cause", Reach]
     search_fields = ["persona__name", "person__username", "session__title", "imposed_by__username"]
@@ -90,6 +116,11 @@ class MuteAdmin(Desk):
     actions = ["lift", "extend_for"]
     form = NewMuteForm
     fields = ["persona", "person", "session", "span"]
+
+    @admin.display(description=_("who"), ordering=Coalesce("persona__name", "person__username"))
+    def who(self, mute: Mute) -> str:
+        kind = _("persona") if mute.persona else _("person")
+        return format_html('{} <span class="desk-kind">{}</span>', mute, kind)
 
     @admin.display(description=_("time left"), ordering="until")
     def time_left(self, mute: Mute) -> str | None:
@@ -108,6 +139,11 @@ class MuteAdmin(Desk):
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return request.user.has_perm("moderation.add_moderatedmute")
+
+    def get_form(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
+        form = super().get_form(request, *args, **kwargs)
+        form.moderator = request.user
+        return form
 
     def add_view(self, request: HttpRequest, form_url: str = "", extra_context: Any = None) -> Any:
         return super().add_view(request, form_url, {"show_save_and_continue": False})

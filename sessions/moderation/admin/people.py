@@ -11,6 +11,7 @@ from sessions.moderation.models import ModeratedAccount
 
 @admin.register(ModeratedAccount)
 class AccountAdmin(Desk):
+    purpose = _("A suspended account is shut out at once. Nothing is deleted.")
     list_display = ["username", "is_active", "is_staff", "invited_by", "date_joined"]
     list_select_related = ["invited_by"]
     list_filter = ["is_active"]

@@ -7,8 +7,7 @@ from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect
-from django.template.response import TemplateResponse
+from django.shortcuts import redirect
 from django.utils.text import Truncator
 from django.utils.translation import gettext_lazy as _
 
@@ -83,6 +82,7 @@ class Waiting(CurrentFirst):
 
 @admin.register(Report)
 class ReportAdmin(Desk):
+    purpose = _("What people have reported, oldest first. Open a report to decide on it.")
     list_display = ["subject", "kind", "reason", "excerpt", "reporter", "created_at"]
     list_display_links = ["subject"]
     list_select_related = ["reporter"]
@@ -91,26 +91,25 @@ class ReportAdmin(Desk):
     ordering = ["pk"]
     actions = [_in_bulk(name) for name in VERDICTS]
 
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Report]:
+        reports: QuerySet[Report] = super().get_queryset(request)
+        return reports.defer("context", "pictures")
+
     @admin.display(description=_("as it was"))
     def excerpt(self, report: Report) -> str:
         return Truncator(report.snapshot[:200]).chars(80)
 
     def change_view(self, request: Any, object_id: str, *_: Any, **__: Any) -> HttpResponse:
         may_decide = self.has_change_permission(request)
-        if not (may_decide if request.method == "POST" else self.has_view_permission(request)):
-            raise PermissionDenied
-        report = get_object_or_404(Report, pk=object_id if object_id.isdecimal() else None)
+        report = self.row(request, object_id, may_post=may_decide)
         if request.method == "POST":
             name = request.POST.get("verdict", "")
             self.for_each(request, [report], lambda one: pass_verdict(request.user, one, name))
             return redirect(request.path)
-        context = self.admin_site.each_context(request) | {
-            "opts": self.opts,
-            "title": str(report),
-            "original": report,
-            "chat": report.session and link_to_chat(report.session),
-            "verdicts": {
-                n: v.label for n, v in VERDICTS.items() if may_decide and v.applies(report)
-            },
-        }
-        return TemplateResponse(request, "moderation/verdict.html", context)
+        return self.page(
+            request,
+            "moderation/verdict.html",
+            report,
+            chat=report.session and link_to_chat(report.session),
+            verdicts={n: v.label for n, v in VERDICTS.items() if may_decide and v.applies(report)},
+        )

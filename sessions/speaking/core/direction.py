@@ -12,6 +12,8 @@ from sessions.speaking.core.events import Character
 from sessions.speaking.core.mentions import find_mentions, fold
 
 _LONG_AGO = datetime.min.replace(tzinfo=UTC)
+#: A call stands for this many messages.
+_CALLS_LAST = 12
 
 
 class Candidate(NamedTuple):
@@ -20,6 +22,15 @@ class Candidate(NamedTuple):
     seat_id: int
     character: Character
     last_spoke_at: datetime | None = None
+
+
+class Said(NamedTuple):
+    """A message as the director reads it."""
+
+    text: str
+    by_person: bool = True
+    seat_id: int | None = None
+    quoted_seat_id: int | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,12 +91,33 @@ def read_cue(answer: str, candidates: Sequence[Candidate]) -> Cue | None:
     return Cue(speakers, (read.narration or "").strip(), read.state or {})
 
 
-def named_in(text: str, candidates: Sequence[Candidate], names: Sequence[str]) -> list[Candidate]:
-    """Those whom the text calls with an @, or else by name. `names` are everyone's in the chat."""
-    found = [(each, find_mentions(text, each.character, names)) for each in candidates]
-    return [each for each, how in found if how.at_me] or [
-        each for each, how in found if how.named_me
-    ]
+def fallback(said: Sequence[Said], candidates: Sequence[Candidate], names: Sequence[str]) -> Cue:
+    """Without the director: whoever is owed an answer, or else whoever has waited longest.
+
+    In a room, several people may each have called somebody. `names` are everyone's in the chat.
+    """
+    owed: list[int] = []
+    spoke_since: set[int] = set()
+    for age, line in enumerate(reversed(said[-_CALLS_LAST:])):
+        if line.seat_id:
+            spoke_since.add(line.seat_id)
+        if line.by_person or age == 0:
+            # A name in passing is no call once the characters have gone on without it.
+            called = _called(line, candidates, names, in_passing=age == 0 or not spoke_since)
+            owed[:0] = [seat_id for seat_id in called if seat_id not in spoke_since]
+    return Cue(tuple(dict.fromkeys(owed))) if owed else longest_waiting(candidates)
+
+
+def _called(
+    line: Said, candidates: Sequence[Candidate], names: Sequence[str], *, in_passing: bool
+) -> Sequence[int]:
+    others = [each for each in candidates if each.seat_id != line.seat_id]
+    found = [(each, find_mentions(line.text, each.character, names)) for each in others]
+    return (
+        [each.seat_id for each, how in found if how.at_me]
+        or longest_waiting([each for each, how in found if in_passing and how.named_me]).speakers
+        or [each.seat_id for each in others if each.seat_id == line.quoted_seat_id]
+    )
 
 
 def longest_waiting(candidates: Sequence[Candidate]) -> Cue:

@@ -144,8 +144,3 @@ class TurnEnded(Event):
     outcome: Outcome
     #: The wait that the reply asked for in a later element.
     later_minutes: float | None = None
-
-
-@dataclass(frozen=True, slots=True)
-class Reset(Event):
-    pass

@@ -44,7 +44,7 @@ def person_spoke(here: Situation, message: PersonSpoke, dice: Random) -> Decisio
     )
     _note_person(here, message)
     if address.resets:
-        return reset(here) if message.may_reset else here.nothing(because("reset-refused"))
+        return _reset(here) if message.may_reset else here.nothing(because("reset-refused"))
     if muted := here.muted():
         return here.nothing(muted)
     meant_for_me = address.to_me or (after_me and not address.to_other)
@@ -89,7 +89,7 @@ def picked(here: Situation, event: Picked) -> Decision:
     return answer(here, because("picked"), "reply" if answers_person else "banter")
 
 
-def reset(here: Situation) -> Decision:
+def _reset(here: Situation) -> Decision:
     fresh = SpeakingState(greeted=here.state.greeted)
     return Decision(fresh, because("reset"), "reset", _EVERY_KIND, interrupts=True)
 

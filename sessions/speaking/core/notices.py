@@ -1,6 +1,6 @@
 """Tells the model why it has this turn. The notice is for one step, and is never stored."""
 
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from characters.core.scenes import Scene
 from sessions.speaking.core.events import Character, Room, TurnKind
@@ -54,7 +54,7 @@ def turn_notice(
         lines.append("You are busy with something else, so keep it brief.")
     occasion = _OCCASIONS[kind].format(
         speaker=_one_line(speaker) or "Someone",
-        minutes=(now - (state.last_message_at or now)) // timedelta(minutes=1),
+        minutes=here.quiet_minutes,
         about=f" ({_one_line(about)})" if about else "",
     )
     lines.append(occasion)

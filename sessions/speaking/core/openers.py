@@ -26,12 +26,14 @@ def idle_check(here: Situation, dice: Random, *, opened_elsewhere: bool) -> Deci
     if obstacle := here.muted() or (because("opened-elsewhere") if opened_elsewhere else None):
         return here.nothing(obstacle)
     chance = here.odds(here.scene.proactive_chance)
+    percent = round(100 * chance)
     if dice.random() >= chance:
-        return here.nothing(because("lost-own-draw", percent=round(100 * chance)))
+        return here.nothing(because("lost-own-draw", percent=percent))
     # Spent now: if a SKIP or an error gave it back, each would be a free second draw.
     here.spend("opener")
     here.state = replace(here.state, last_opener_at=here.now)
-    return here.queue(because("won-draw", percent=round(100 * chance)), "opener")
+    reason = because("breaking-silence", minutes=here.quiet_minutes, percent=percent)
+    return here.queue(reason, "opener")
 
 
 def check_began(moment: datetime, scene: Scene) -> datetime:

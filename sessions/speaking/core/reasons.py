@@ -11,6 +11,7 @@ from rpstudio.problems import gettext_noop as _
 
 _CALL = _("Call it by name, with an @, or by replying to one of its messages.")
 _WRITE = _("Write something new.")
+_LIFT = _("Wait, or lift the mute. Only staff can lift a mute that staff set.")
 _SETTING = _("The creator can change this in the scene.")
 
 #: For each code: what happened, and what would change it.
@@ -19,6 +20,18 @@ WORDS: dict[str, tuple[str, str]] = {
     "picked": (_("It was chosen to speak next."), ""),
     "merged": (_("It is waiting for people to finish, and will answer them together."), ""),
     "won-draw": (_("It decided to speak, on a chance of %(percent)s%%."), ""),
+    "breaking-silence": (
+        _("It is breaking a silence of %(minutes)s minutes, on a chance of %(percent)s%%."),
+        "",
+    ),
+    "afterthought": (
+        _("It has answered, and will add something if nobody writes for %(seconds)s seconds."),
+        "",
+    ),
+    "no-afterthought": (
+        _("It has answered, and lost the draw for an afterthought at %(percent)s%%."),
+        _WRITE,
+    ),
     "topic": (_("The talk turned to something that it cares about."), ""),
     "judge-asked": (_("It is weighing whether to join in."), _CALL),
     "judge-agreed": (_("It judged this a good moment to join in."), ""),
@@ -27,12 +40,11 @@ WORDS: dict[str, tuple[str, str]] = {
     "later": (_("It means to come back to this at %(time)s."), ""),
     "starting": (_("It is writing."), ""),
     "spoke": (_("It has spoken, and is waiting for someone else to."), _WRITE),
+    "spoke-up": (_("It spoke up unasked, and is waiting for someone else to speak."), _WRITE),
     "reset": (_("The conversation has started afresh."), _WRITE),
     "nothing-yet": (_("Nothing has been said that it could answer."), _WRITE),
-    "muted": (
-        _("It is muted. Minutes left: %(minutes)s."),
-        _("Wait, or lift the mute. Only staff can lift a mute that staff set."),
-    ),
+    "muted": (_("It is muted. Minutes left: %(minutes)s."), _LIFT),
+    "muted-long": (_("It is muted until %(time)s."), _LIFT),
     "was-muted": (_("It was muted at the time, but no longer is."), _WRITE),
     "asleep": (_("It is asleep until %(time)s."), _("It still answers when it is called.")),
     "always-asleep": (_("Its sleeping hours last all day."), _CALL),
@@ -53,6 +65,9 @@ WORDS: dict[str, tuple[str, str]] = {
         _("The host's account is suspended, so the characters here do not speak."),
         _("Start a chat of your own."),
     ),
+    "left": (_("The host has taken it out of this chat."), _("Ask the host.")),
+    "taken-down": (_("Staff have taken it, or its group, down."), ""),
+    "withdrawn": (_("Its creator has deleted it or its group, or no longer shares it."), ""),
     "followed-enough": (_("It has followed as many messages as it will without a call."), _CALL),
     "lost-draw": (
         _("It could have joined in, but lost the draw at %(percent)s%%."),

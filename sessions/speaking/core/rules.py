@@ -67,11 +67,11 @@ def why_silent(
         return because("stopped")
     if last.code == "judge-asked" and not here.within(atmosphere.PATIENCE, state.last_judge_at):
         return because("judge-failed")
-    if last.code == "muted":
+    if last.code in ("muted", "muted-long"):
         return because("was-muted")
     if last.code in ("asleep", "always-asleep"):
         return here.asleep() or because("was-asleep")
-    if last.code in ("spoke", "nothing-yet"):
+    if last.code in ("spoke", "spoke-up", "nothing-yet"):
         return here.asleep() or last
     return last
 
@@ -84,8 +84,6 @@ def _on_prompt(here: Situation, event: Event, dice: Random) -> Decision | None:
             return hearing.character_spoke(here, event)
         case events.Picked():
             return hearing.picked(here, event)
-        case events.Reset():
-            return hearing.reset(here)
         case events.JudgeAnswered():
             return atmosphere.judge_answered(here, event.score)
         case events.Typing():

@@ -20,6 +20,7 @@ ANSWERS: frozenset[TurnKind] = frozenset({"reply", "follow", "join", "interject"
 OWED: frozenset[TurnKind] = frozenset({"reply", "follow"})
 
 _BUSY_ODDS = 0.5
+_LONG_MUTE = timedelta(hours=2)
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,6 +67,10 @@ class Situation:
     def within(self, span: timedelta, since: datetime | None) -> bool:
         return since is not None and self.now - since < span
 
+    @property
+    def quiet_minutes(self) -> int:
+        return (self.now - (self.state.last_message_at or self.now)) // timedelta(minutes=1)
+
     def odds(self, chance: float) -> float:
         return chance * _BUSY_ODDS if self.phase.activity == "busy" else chance
 
@@ -90,6 +95,8 @@ class Situation:
         until = self.room.muted_until
         if until is None or until <= self.now:
             return None
+        if until - self.now > _LONG_MUTE:
+            return because("muted-long", time=f"{until.astimezone(self.room.zone):%Y-%m-%d %H:%M}")
         return because("muted", minutes=ceil((until - self.now) / timedelta(minutes=1)))
 
     def asleep(self) -> Reason | None:

@@ -45,14 +45,16 @@ def turn_starting(here: Situation, event: TurnStarting) -> Decision:
 
 
 def turn_ended(here: Situation, event: TurnEnded, dice: Random) -> Decision:
-    ending = because(_ENDINGS[event.outcome])
+    unasked = event.outcome == "spoke" and event.kind not in ANSWERS
+    ending = because("spoke-up" if unasked else _ENDINGS[event.outcome])
     if event.outcome == "spoke":
         here.note_own_message()
     if event.kind in ANSWERS or event.outcome == "spoke":
         here.state = replace(here.state, last_reason=ending)
     if event.later_minutes is not None and event.outcome in ("spoke", "silent"):
         return _plan_later(here, event.later_minutes)
-    if event.outcome == "spoke" and event.kind in ANSWERS - {"banter"} and not here.state.batch:
+    answered = event.outcome == "spoke" and event.kind in ANSWERS - {"banter"}
+    if answered and not (here.state.batch or here.disallowed("afterthought")):
         return _plan_afterthought(here, dice)
     return here.nothing(ending)
 
@@ -81,9 +83,10 @@ def _plan_afterthought(here: Situation, dice: Random) -> Decision:
     )
     chance = here.odds(chance)
     if dice.random() >= chance:
-        return here.nothing(because("lost-own-draw", percent=round(100 * chance)))
-    due_at = here.now + ms(jittered(quiet, scene, dice))
-    return here.queue(because("won-draw", percent=round(100 * chance)), "afterthought", due_at)
+        return here.nothing(because("no-afterthought", percent=round(100 * chance)))
+    wait = ms(jittered(quiet, scene, dice))
+    reason = because("afterthought", seconds=round(wait.total_seconds()))
+    return here.queue(reason, "afterthought", here.now + wait)
 
 
 def _obstacle(here: Situation, kind: TurnKind, due_at: datetime) -> Reason | None:

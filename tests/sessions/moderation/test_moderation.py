@@ -5,6 +5,7 @@ import pytest
 from django.contrib import admin
 from django.core.exceptions import PermissionDenied
 from django.core.files.base import ContentFile
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import IntegrityError, connection, transaction
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
@@ -14,6 +15,7 @@ from PIL import Image
 from rpstudio.accounts.models import User
 from sessions import editing, posting
 from sessions.access import visit
+from sessions.attachments.uploading import upload
 from sessions.branching import branch_from
 from sessions.models import Entry, Mute
 from sessions.moderation import measures, reporting
@@ -92,7 +94,9 @@ def test_moderators_reach_moderation_and_no_keys_or_models(desk, warden, rf):
 def test_other_staff_and_members_are_kept_out(room, ming):
     clerk = browser_of(User.objects.create_user("clerk", is_staff=True))
     messages = f"{list_of('moderatedmessage')}?session={room.pk}"
-    for url in [*map(list_of, LISTS), messages, reverse("admin:mute-session")]:
+    seat = reverse("admin:moderation_moderatedseat_change", args=[room.seats.first().pk])
+    file = reverse("admin:moderated-file", args=["0"])
+    for url in [*map(list_of, LISTS), messages, seat, file, reverse("admin:mute-session")]:
         assert clerk.get(url).status_code == 403, url
         assert browser_of(ming).get(url).status_code == 302
     report(ming, "character", room.pk, room.seats.first().pk)
@@ -126,6 +130,12 @@ def test_a_mute_is_imposed_from_a_form(desk, room, stranger):
     found = desk.get(reverse("admin:mute-person"), {"term": "stran"}).json()["results"]
     assert found == [{"id": stranger.pk, "text": "stranger"}]
     assert "either a persona or a person" in desk.post(add, {"span": 60}).text
+    absent = {"persona": character(stranger, "Cy").pk, "session": room.pk, "span": 60}
+    form = desk.post(add, absent).context["adminform"].form
+    assert form.errors == {"session": ["They are not in that chat."]}
+    drawn = [[name for _, name in form.fields[f].widget.choices] for f in ("persona", "person")]
+    assert drawn == [["Cy"], []]
+    assert desk.get(add, {"session": "x", "person": "\0"}).status_code == 200
     desk.post(add, {"person": stranger.pk, "session": room.pk, "span": 60})
     assert minutes_left(room) == {"stranger": 60}
 
@@ -144,6 +154,47 @@ def test_a_staff_mute_stops_a_reply_at_once(talk, ming, model):
     model.wait_for_hang_up()
     chat.wait()
     assert chat.texts == ["Well?"]
+
+
+@pytest.mark.parametrize("action", ["mute_here_for", "mute_everywhere_for"])
+def test_an_open_page_hears_of_a_mute_and_of_its_lifting(talk, socket, ming, action):
+    chat, desk = talk(character(ming, "Ada")), browser_of(make_moderator())
+    tab = socket(chat)
+    act(desk, "moderatedseat", action, chat.session.seats.all())
+    muted = tab.until("changes", lambda frame: frame["chat"]["mutes"])
+    act(desk, "moderatedmute", "lift", Mute.objects.all())
+    lifted = tab.until("changes", lambda frame: not frame["chat"]["mutes"])
+    assert lifted["revision"] > muted["revision"]
+
+
+def test_a_characters_page_gives_its_present_reason_and_lifts_each_mute(desk, warden, room, ming):
+    ada, bo = room.seats.all()
+    url = reverse("admin:moderation_moderatedseat_change", args=[ada.pk])
+    for text in ["nice day", "is it?", "@Ada hush", "@Bo hush"]:
+        say(ming, room, text)
+    measures.impose(warden, Mute(persona=ada.persona), timedelta(days=7))
+    page = desk.get(url).context
+    assert page["reason"].startswith("It is muted until")
+    assert [times for _, _, times in page["decisions"]] == [2, 2]
+    assert {(m.cause, m.imposed_by) for m in page["mutes"]} == {("phrase", ming), ("staff", warden)}
+    listed = desk.get(list_of("moderatedseat"), {"q": "ada inn"}).context["cl"].result_list
+    assert [seat.muted_until for seat in listed] == [Mute.objects.get(session=None).until]
+
+    for mute in Mute.objects.all():
+        desk.post(url, {"lift": mute.pk})
+    assert minutes_left(room) == {str(bo): 10}
+    assert "no longer is" in desk.get(url).context["reason"]
+    assert [action for _, action in audited()] == ["muted", "lifted", "lifted"]
+
+
+def test_a_characters_page_says_when_the_model_failed(talk, model):
+    model.fail(401)
+    chat = talk()
+    chat.say("Hello")
+    url = reverse("admin:moderation_moderatedseat_change", args=[chat.session.seats.get().pk])
+    page = browser_of(make_moderator()).get(url).context
+    assert page["reason"] == "The model failed to give a reply."
+    assert "key" in page["failure"]
 
 
 def test_a_muted_person_cannot_write_in_that_room(desk, room, stranger):
@@ -166,7 +217,7 @@ def test_a_moderator_cannot_turn_on_staff(desk, warden, site_owner):
     page = act(desk, "moderatedaccount", "suspend", [warden, site_owner])
     assert page.text.count("only an owner moderates staff") == 2
     add = reverse("admin:moderation_moderatedmute_add")
-    assert desk.post(add, {"person": site_owner.pk, "span": 60}).status_code == 403
+    assert "only an owner" in desk.post(add, {"person": site_owner.pk, "span": 60}).text
     assert not (User.objects.filter(is_active=False))
     assert not (Mute.objects.all())
     assert not (audited())
@@ -187,6 +238,30 @@ def test_a_report_outlives_edits_and_its_message_can_be_removed(desk, room, ming
     room.delete()
     stranger.delete()
     assert "rude words" in decide(desk, "suspend").text
+
+
+def test_attached_files_are_seen_by_moderators_and_kept_by_a_report(
+    desk, room, ming, stranger, settings, tmp_path
+):
+    settings.MEDIA_ROOT, picture = tmp_path, BytesIO()
+    Image.new("RGB", (900, 900)).save(picture, "PNG")
+    contents = {"rude.png": picture.getvalue(), "threat.txt": b"I know where you live."}
+    files = [upload(stranger, SimpleUploadedFile(*each)) for each in contents.items()]
+    guest = visit(stranger, room.pk)
+    sent = posting.post_message(guest, "look", attachment_ids=[each.pk for each in files])
+
+    url = reverse("admin:moderated-file", args=[files[1].pk.hex])
+    assert url in desk.get(list_of("moderatedmessage"), {"session": room.pk}).text
+    assert desk.get(url, {"session": room.pk}).content == contents["threat.txt"]
+    other = start_session(ming, character(ming, "Cy")).session
+    assert desk.get(url, {"session": other.pk}).status_code == 404
+    assert audited() == [("warden", "read")] * 2
+
+    report(ming, "message", room.pk, query=f"?message={sent.pk}")
+    editing.delete_message(visit(stranger, room.pk), sent.pk)
+    page = decide(desk, "dismiss").text
+    assert "I know where you live." in page
+    assert page.count("data:image/webp") == 1
 
 
 def test_a_removed_message_goes_from_every_branch_that_holds_it(warden, room, ming, stranger):

@@ -9,7 +9,7 @@ from rpstudio.accounts.models import SitePolicy, User
 from sessions import posting
 from sessions.access import visit
 from sessions.models import Entry, Session
-from sessions.rooms import inviting
+from sessions.rooms import inviting, views
 from sessions.stage import Stage
 from sessions.starting import start_session
 from tests.chatting import api_client, make_persona, make_setting
@@ -98,13 +98,41 @@ def test_a_revoked_link_is_dead_for_good(inn, ming, stranger):
 )
 def test_a_visitor_makes_an_account_where_the_site_allows_it(inn, policy, door):
     SitePolicy.objects.update_or_create(defaults={"sign_up": policy})
-    assert Client().get(link_to(inn)).url == f"{reverse(door)}?next={link_to(inn)}"
+    page = Client().get(link_to(inn)).text
+    assert f'class="button primary" href="{reverse(door)}?next={link_to(inn)}"' in page
+    assert all(words in page for words in ["ming invites you", "The Inn", "Ada"])
+    assert ("ask the site's staff" in page) == (policy == "closed")
+    assert "Rain." not in page
+
+
+def test_a_group_is_started_as_a_room_with_its_link(ming, stranger):
+    url = reverse("rooms:start", args=[troupe(ming, "Ada").pk])
+    assert browser_of(stranger).post(url).status_code == 404
+    page = browser_of(ming).post(url, follow=True)
+    assert link_to(Session.objects.get(is_room=True)) in page.text
+
+
+@pytest.mark.parametrize(
+    ("public", "hosts", "site"),
+    [
+        ("", [], "http://localhost:8000"),
+        ("", ["127.0.0.1", "169.254.7.7", "attic", "192.0.2.7"], "http://192.0.2.7:8000"),
+        ("https://stories.example", ["192.0.2.7"], "https://stories.example"),
+    ],
+)
+def test_the_link_is_one_that_works_on_another_device(inn, ming, settings, public, hosts, site):
+    settings.PUBLIC_URL, settings.ALLOWED_HOSTS = public, ["localhost", *hosts]
+    url = reverse("rooms:people", args=[inn.pk])
+    page = browser_of(ming).get(url, headers={"Host": "localhost:8000"}).text
+    assert f'value="{site}{link_to(inn)}"' in page
+    assert ("this computer alone" in page) == ("localhost" in site)
 
 
 def test_a_mature_room_asks_a_guests_age(inn, stranger):
     inn.group.personas.update(rating="mature")
     answer = browser_of(stranger).post(link_to(inn), {"name": "Rook"})
     assert answer.url.startswith(reverse("characters:age"))
+    assert not any(name in Client().get(link_to(inn)).text for name in ["The Inn", "Ada"])
     assert names(inn) == ["ming"]
 
 
@@ -132,6 +160,44 @@ def test_only_the_host_runs_the_room(room, ming, stranger):
         assert press(stranger, button, room, *ids, **data).status_code == 403, button
     press(ming, "cohost", room, member_id(room, stranger))
     assert not visit(stranger, room.pk).can_direct
+
+
+def test_a_cohost_removes_ordinary_members_alone(room, ming, stranger):
+    deputy, third = User.objects.create_user("deputy"), User.objects.create_user("third")
+    for user in (deputy, third):
+        admit(ming, room.pk, user)
+    assert press(stranger, "remove", room, member_id(room, third)).status_code == 403
+    for user in (stranger, deputy):
+        press(ming, "cohost", room, member_id(room, user), grant="")
+    assert press(stranger, "remove", room, member_id(room, deputy)).status_code == 403
+    press(stranger, "remove", room, member_id(room, third))
+    assert names(room) == ["ming", "stranger", "deputy"]
+
+
+def test_a_character_that_cannot_speak_is_explained_and_can_be_taken_out(room, ming):
+    ada, bo = room.seats.all()
+    ada.persona.take_down()
+    page = browser_of(ming).get(reverse("rooms:people", args=[room.pk])).text
+    assert "Staff have taken it, or its group, down." in page
+    ada.persona.delete()
+    told = api_client(ming).get(f"/api/sessions/{room.pk}/silence").json()["reasons"]
+    assert [each["code"] for each in told] == ["withdrawn", "nothing-yet"]
+    assert "at least one character" in press(ming, "send-off", room, bo.pk).text
+    assert "no longer shares" not in press(ming, "send-off", room, ada.pk).text
+
+
+def test_a_host_with_many_characters_searches_for_one(inn, ming, monkeypatch):
+    def offered(**query):
+        page = browser_of(ming).get(reverse("rooms:people", args=[inn.pk]), query)
+        return [each["name"] for each in page.context["newcomers"]], page.context["offers_search"]
+
+    monkeypatch.setattr(views, "NEWCOMERS_LISTED", 2)
+    for name in ("Cy", "Di"):
+        character(ming, name)
+    assert offered() == (["Cy", "Di"], False)
+    character(ming, "Zed")
+    assert offered() == (["Cy", "Di"], True)
+    assert offered(find="ze") == (["Zed"], True)
 
 
 def test_an_outsider_finds_nothing(inn, stranger):
@@ -236,13 +302,15 @@ def test_changing_the_persona_cannot_uncover_what_its_rules_hide(ming, stranger)
     assert cast(session) == ["Ada"]
 
 
-def test_the_page_costs_the_same_for_more_people(room, ming):
+def test_the_pages_cost_the_same_for_more_people(room, ming):
     def queries():
         with CaptureQueriesContext(connection) as captured:
             assert host.get(reverse("rooms:people", args=[room.pk])).status_code == 200
+            assert visitor.get(link).status_code == 200
         return len(captured)
 
-    host = browser_of(ming)
+    host, link = browser_of(ming), link_to(room)
+    visitor = browser_of(User.objects.create_user("visitor"))
     queries()
     few = queries()
     for number in range(5):

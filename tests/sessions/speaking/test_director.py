@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from sessions import posting
 from sessions.access import visit
 from sessions.speaking.core import Character
-from sessions.speaking.core.direction import Candidate, Cue, read_cue
+from sessions.speaking.core.direction import Candidate, Cue, Said, fallback, read_cue
 from tests.chatting import make_setting
 from tests.sessions.speaking.company import admit, reasons, seat_id, speakers, troupe
 
@@ -93,6 +93,23 @@ def test_a_useless_answer_falls_back_to_the_longest_waiting(directed, model):
     for text in ["one", "two", "three", "four"]:
         chat.say(text)
     assert speakers(chat) == ["Ada", "Bo", "Cy", "Ada"]
+
+
+@pytest.mark.parametrize(
+    ("said", "speakers"),
+    [
+        ([Said("@Bo?"), Said("hm")], (2,)),
+        ([Said("(to Bo) well?"), Said("@Ada and you?")], (2, 1)),
+        ([Said("@Ada?"), Said("why?", quoted_seat_id=2), Said("No.", False, 1)], (2,)),
+        ([Said("@Bo?"), Said("Yes.", False, 2), Said("hm")], (1,)),
+        ([Said("poor Bo"), Said("Yes.", False, 1), Said("hm")], (1,)),
+        ([Said("Ask Bo.", False, 1)], (2,)),
+        ([Said("@Bo?"), *[Said("hm")] * 12], (1,)),
+        ([], (1,)),
+    ],
+)
+def test_without_it_every_call_that_is_unanswered_is_answered(said, speakers):
+    assert fallback(said, CAST, ["Ada", "Bo"]).speakers == speakers
 
 
 def test_it_is_told_whom_a_person_replies_to(directed, model):

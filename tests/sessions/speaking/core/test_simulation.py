@@ -151,7 +151,8 @@ def test_openers_pass_every_gate(case):
 
 def test_only_idle_checks_that_could_pass_are_made(case):
     checks = [step for step in week_of(case).steps if isinstance(step.event, IdleCheck)]
-    assert {step.decision.reason.code for step in checks} <= {"won-draw", "lost-own-draw", "muted"}
+    codes = {step.decision.reason.code for step in checks}
+    assert codes <= {"breaking-silence", "lost-own-draw", "muted"}
     assert all(second.at - first.at >= 10 * MINUTE for first, second in pairwise(checks))
 
 

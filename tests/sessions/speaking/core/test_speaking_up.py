@@ -9,7 +9,6 @@ from sessions.speaking.core import (
     CharacterSpoke,
     GreetingDue,
     IdleCheck,
-    Reset,
     turn_notice,
 )
 from tests.sessions.speaking.core.table import WIN, WREN, Table, tokyo
@@ -61,12 +60,16 @@ def test_a_new_message_cancels_an_afterthought_at_no_cost():
 @pytest.mark.parametrize(
     ("options", "minutes", "code"),
     [
-        ({}, 45, "won-draw"),
+        ({}, 45, "breaking-silence"),
         ({}, 44, "not-idle"),
         ({}, 24 * 60, "stale-room"),
         ({}, 11 * 60, "asleep"),
         ({}, 19 * 60, "off-hours"),
-        ({"proactiveFromHour": 20, "proactiveToHour": 2, "rhythm": False}, 12 * 60, "won-draw"),
+        (
+            {"proactiveFromHour": 20, "proactiveToHour": 2, "rhythm": False},
+            12 * 60,
+            "breaking-silence",
+        ),
         ({"proactiveDailyMax": 0}, 45, "quota-spent"),
         ({"proactiveChance": 0}, 45, "lost-own-draw"),
         ({"proactive": False}, 45, "switched-off"),
@@ -147,7 +150,7 @@ def test_when_a_greeting_is_sent(options, due, late, code):
 def test_a_greeting_is_sent_once_a_day_even_if_it_is_moved_or_the_chat_is_reset():
     table = Table(now=tokyo(7, 30))
     table.run(table.happen(GreetingDue, Greeting(table.now, "morning")))
-    table.happen(Reset)
+    table.say("@Wren /reset")
     table.character = replace(WREN, rhythm=replace(WREN.rhythm, morning=time(8)))
     assert table.wait(minutes=30).happen(GreetingDue, Greeting(table.now, "morning")).turn is None
     assert table.wait(days=1).happen(GreetingDue, Greeting(table.now, "morning")).turn
@@ -186,3 +189,24 @@ def test_the_notice_gives_the_local_time_the_occasion_and_a_way_out():
     assert "about 50 minutes" in opener
     assert "SKIP" in opener
     assert "(the sketch)" in notice(Table(), "later", about="the sketch")
+
+
+def test_decisions_say_which_lines_were_unasked_and_after_how_long():
+    table = Table()
+    assert table.converse().reason.code == "no-afterthought"
+    planned = table.converse(roll=WIN)
+    assert "if nobody writes for 12 seconds" in planned.reason.message()
+    assert table.run(planned).reason.code == "spoke-up"
+    table.say("@Ann see you")
+    opener = table.wait(minutes=50).happen(IdleCheck, roll=WIN)
+    assert "a silence of 50 minutes, on a chance of 35%" in opener.reason.message()
+    assert table.run(opener, "silent").reason.code == "chose-silence"
+    assert Table(proactive=False).converse().reason.code == "spoke"
+
+
+def test_a_long_mute_is_given_by_its_end():
+    table = Table()
+    table.room = replace(table.room, muted_until=tokyo(13, day=8))
+    table.say("@Wren hello")
+    assert table.why() == "It is muted until 2027-03-08 13:00."
+    assert "no longer is" in table.wait(days=7).why()

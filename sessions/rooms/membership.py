@@ -53,6 +53,8 @@ def set_cohost(chat: Visit, member_id: int, is_cohost: bool) -> None:
         member = _other(chat, member_id)
         member.is_cohost = is_cohost
         member.save(update_fields=["is_cohost"])
+        if is_cohost:
+            tell(chat, "cohost", member.name)
 
 
 def hand_over(chat: Visit, member_id: int) -> None:

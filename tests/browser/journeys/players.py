@@ -1,8 +1,5 @@
 """People who share a room, each at a device and in a language of their own."""
 
-import os
-from pathlib import Path
-
 from axe_playwright_python.sync_playwright import Axe
 from django.utils import translation
 from playwright.sync_api import expect
@@ -14,8 +11,9 @@ PHONE = {"locale": "zh-CN", "phone": True, "color_scheme": "dark"}
 class Player:
     """Finds things on the page by their English words, in the player's own language."""
 
-    def __init__(self, open_page, user, device, address="/"):
-        self.page = open_page(user, address, **device)
+    def __init__(self, open_page, shot, user, device, address="/"):
+        self.page, self.shot = open_page(user, address, **device), shot
+        self.size = "phone" if device.get("phone") else "desktop"
         self.language = "zh-hans" if device["locale"] == "zh-CN" else "en"
 
     def reads(self, words):
@@ -39,13 +37,9 @@ class Player:
         expect(self.page.locator("#messages .message .body").last).to_have_text(text)
 
     def look(self, name, *, audit=None):
-        """The page fits its screen, and the part named in `audit` passes axe's checks.
-
-        With RPSTUDIO_SHOTS set to a folder, a screenshot goes there.
-        """
+        """The page fits its screen, and the part named in `audit` passes axe's checks."""
         self.page.wait_for_load_state()
-        if folder := os.environ.get("RPSTUDIO_SHOTS"):
-            self.page.screenshot(path=Path(folder, f"{name}-{self.language}.png"), full_page=True)
+        self.shot(self.page, f"{name}-{self.language}-{self.size}", full_page=True)
         assert self.page.evaluate("document.documentElement.scrollWidth <= screen.width"), name
         if audit:
             results = Axe().run(self.page, audit)

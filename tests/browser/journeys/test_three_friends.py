@@ -10,7 +10,9 @@ from tests.browser.journeys.players import DESKTOP, PHONE, Player
 pytestmark = pytest.mark.browser
 
 
-def test_three_friends_solve_the_mystery(open_page, ming, stranger, model, settings, tmp_path):
+def test_three_friends_solve_the_mystery(
+    open_page, shot, ming, stranger, model, settings, tmp_path
+):
     settings.MEDIA_ROOT = tmp_path
     install_starters()
     SiteScene.objects.update_or_create(defaults={"scene": {"batchMs": 0}})
@@ -26,36 +28,36 @@ def test_three_friends_solve_the_mystery(open_page, ming, stranger, model, setti
     )
     model.say("I read it so.", "I swore not to say.", "No comment.", "It was I.", purpose="reply")
 
-    host = Player(open_page, ming, DESKTOP)
+    host = Player(open_page, shot, ming, DESKTOP)
     host.follow("Groups")
     host.follow("Who Stopped the Town Clock?")
     host.press("Play with friends")
     link = host.field("Invitation link").input_value()
-    host.look("friends-link", audit="body")
+    host.look("link", audit="body")
     host.follow("Go to the room")
 
-    newcomer = Player(open_page, None, PHONE, link)
+    newcomer = Player(open_page, shot, None, PHONE, link)
     expect(newcomer.page.get_by_text("Begin a message with (to Pip)")).to_be_visible()
-    newcomer.look("friends-welcome", audit="body")
+    newcomer.look("welcome", audit="body")
     newcomer.follow("Create an account and join")
     newcomer.page.locator("[name=username]").fill("rook")
     for password in newcomer.page.locator("[type=password]").all():
         password.fill("a raven on the gate")
-    newcomer.look("friends-sign-up")
+    newcomer.look("sign-up")
     newcomer.press("Sign up")
     newcomer.field("Your name in this room").fill("Pip")
     newcomer.press("Join the room")
     expect(newcomer.page.locator(".errorlist")).to_contain_text("Pip")
-    newcomer.look("friends-join", audit="body")
+    newcomer.look("join", audit="body")
     newcomer.field("Your name in this room").fill("Rook")
     newcomer.press("Join the room")
 
-    friend = Player(open_page, stranger, DESKTOP, link)
+    friend = Player(open_page, shot, stranger, DESKTOP, link)
     friend.field("Your name in this room").fill("Wren")
-    friend.look("friends-join")
+    friend.look("join")
     friend.press("Join the room")
     expect(host.page.locator("#presence")).to_contain_text("3")
-    newcomer.look("friends-arrival")
+    newcomer.look("arrival")
 
     everyone = (host, newcomer, friend)
     newcomer.press("Look around the room")
@@ -73,15 +75,15 @@ def test_three_friends_solve_the_mystery(open_page, ming, stranger, model, setti
     expect(friend.page.get_by_role("switch", name="Solved")).to_be_checked()
     whispered = ["Whom are you shielding?" in asked.text for asked in model.asked("reply")]
     assert whispered == [False, True, False, False]
-    host.look("friends-solved")
-    newcomer.look("friends-solved")
+    host.look("solved")
+    newcomer.look("solved")
 
     newcomer.follow("People and invitations")
-    newcomer.look("friends-people")
+    newcomer.look("people")
     host.follow("People and invitations")
     host.page.on("dialog", lambda dialog: dialog.accept())
     host.page.get_by_label(host.reads("Options for %(name)s") % {"name": "Wren"}).click()
-    host.look("friends-people")
+    host.look("people")
     room = friend.page.url
     host.page.get_by_role("button", name=host.reads("Remove from the room")).click()
     expect(friend.page).not_to_have_url(room)
@@ -89,4 +91,4 @@ def test_three_friends_solve_the_mystery(open_page, ming, stranger, model, setti
     expect(friend.page.get_by_role("heading")).to_have_text(
         friend.reads("This link no longer works")
     )
-    friend.look("friends-closed")
+    friend.look("closed")

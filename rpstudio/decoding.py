@@ -1,10 +1,14 @@
 """The text of a file that a person saved."""
 
+from io import BytesIO, TextIOWrapper
 from typing import NamedTuple
 
-from charset_normalizer import from_bytes
+import chardet
 
-ENCODINGS = ["utf_8", "utf_16", "utf_32", "gb18030", "big5", "cp1252"]
+ENCODINGS = (
+    "ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32",
+    "gb18030", "big5", "cp1252",
+)  # fmt: skip
 
 
 class Decoded(NamedTuple):
@@ -12,20 +16,14 @@ class Decoded(NamedTuple):
     encoding: str
 
 
+def opened(data: bytes) -> TextIOWrapper | None:
+    """To read line by line, with every kind of line break as `\\n`. None if it is no text."""
+    found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=ENCODINGS)
+    encoding = found["encoding"]
+    return TextIOWrapper(BytesIO(data), encoding, errors="replace") if encoding else None
+
+
 def decoded(data: bytes) -> Decoded | None:
-    """None if it is no text."""
-    # A `charset=` in the text is passed over: it belongs to some HTML inside the file.
-    fits = from_bytes(data, cp_isolation=ENCODINGS, preemptive_behaviour=False, threshold=100)
-    # Likeliest first, except that valid UTF-8 is no accident, however odd its characters are.
-    # Nor is everyday Chinese, which the library takes for Latin-1 when there is little of it.
-    certain = ("utf_8", "gb18030") if _is_gb2312(data) else ("utf_8",)
-    best = min(
-        fits, key=lambda fit: (fit.encoding != "utf_8", fit.encoding not in certain), default=None
-    )
-    if best is None or "\0" in str(best):
-        return None
-    return Decoded(str(best).removeprefix("\ufeff"), best.encoding)
-
-
-def _is_gb2312(data: bytes) -> bool:
-    return data.decode("gb2312", "ignore").encode("gb2312") == data
+    """None if it is no text, or none that a database can keep."""
+    file = opened(data)
+    return Decoded(text, file.encoding) if file and "\0" not in (text := file.read()) else None

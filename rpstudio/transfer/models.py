@@ -64,6 +64,8 @@ class Report(models.Model):
     is_refused = models.BooleanField(default=False)
     #: The file's own JSON, so that a card leaves with the fields that we have no use for.
     original = models.JSONField(null=True)
+    #: The name of the lorebook file that it is, or that it uses.
+    world = models.CharField(max_length=200, blank=True)
 
     persona = models.ForeignKey(Persona, models.CASCADE, null=True, related_name="+")
     chat_setting = models.ForeignKey(ChatSetting, models.CASCADE, null=True, related_name="+")
@@ -72,6 +74,8 @@ class Report(models.Model):
     profile = models.ForeignKey(SamplingProfile, models.CASCADE, null=True, related_name="+")
 
     MADE = ("persona", "chat_setting", "session", "group", "profile")
+    #: On the report page, the names of whatever its setting is mounted on.
+    users: list[str]
 
     class Meta:
         ordering = ["pk"]
@@ -89,6 +93,10 @@ class Report(models.Model):
             mounted = ChatSetting.objects.filter(personamounts__persona=self.persona)
             rows += [self.persona.preset, *mounted.defer("document")]  # type: ignore[list-item]
         return all(row.updated_at <= self.created_at for row in rows if row)
+
+    @property
+    def lacks_persona(self) -> bool:
+        return any(problem["code"] == "import.no-persona" for problem in self.problems)
 
     @property
     def sections(self) -> list[tuple[str, list[dict[str, object]]]]:

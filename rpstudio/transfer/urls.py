@@ -3,14 +3,16 @@ from django.urls import path
 from rpstudio.transfer import pictures
 from rpstudio.transfer.exports import pages as exports
 from rpstudio.transfer.imports import pages as imports
+from rpstudio.transfer.imports import reports
 
 app_name = "transfer"
 urlpatterns = [
     path("import/", imports.drop_zone, name="import"),
-    path("import/<uuid:batch_id>/", imports.report, name="report"),
+    path("import/<uuid:batch_id>/", reports.report, name="report"),
     path("import/<uuid:batch_id>/files/", imports.upload, name="upload"),
     path("import/<uuid:batch_id>/progress/", imports.progress, name="progress"),
-    path("import/originals/<int:report_id>/", imports.original, name="original"),
+    path("import/originals/<int:report_id>/", reports.original, name="original"),
+    path("import/reports/<int:report_id>/mount/", reports.mount_setting, name="mount"),
     path("export/personas/<uuid:pk>.png", exports.persona, {"extension": "png"}, "persona-png"),
     path(
         "export/personas/<uuid:pk>.charx", exports.persona, {"extension": "charx"}, "persona-charx"

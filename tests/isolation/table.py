@@ -112,6 +112,7 @@ PRIVATE = """
 /groups/{pk}/chat/
 /groups/{pk}/room/
 /import/originals/{report_id}/
+/import/reports/{report_id}/mount/
 /import/{batch_id}/
 /import/{batch_id}/files/
 /memory/{persona_id}/

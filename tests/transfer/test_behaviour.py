@@ -1,58 +1,11 @@
-"""Imported lore, scripts and macros, run by the ordinary engine."""
-
-from datetime import UTC, datetime
-from types import SimpleNamespace
+"""Imported lore and scripts, run by the ordinary engine."""
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
-from chatsettings.core import messages
-from chatsettings.core.documents import parse_setting
-from chatsettings.core.injections import inject
-from chatsettings.core.prompts import Place, PromptVariables, render_prompt
-from chatsettings.core.rulebook import Rulebook
 from chatsettings.core.state import State
 from rpstudio.transfer.core.lorebooks import BEFORE_THE_CHAT, NEAR_THE_END
 from tests.transfer.making import book, card, codes, read, script
-
-NOW = datetime(2027, 3, 1, 18, 30, tzinfo=UTC)
-VARIABLES = PromptVariables("Ming", "Wren", NOW)
-
-
-def rulebook(content):
-    return Rulebook([parse_setting(read(content).content.document)])
-
-
-def injected(lore, *texts, state=None, random=0.5):
-    history = [SimpleNamespace(source="user", text=text) for text in texts]
-    options = {"reader": "Wren", "random": random, "context_tokens": 32_000}
-    return inject(rulebook(lore), state or State(), history, VARIABLES, **options)
-
-
-def fired(lore, *texts, **options):
-    return [one.text for one in injected(lore, *texts, **options).injections]
-
-
-def entry(key, content="Lore", **fields):
-    return {"key": key, "content": content, **fields}
-
-
-def seen(scripts, text, channel="user", depth=0, source="character", name="Wren"):
-    rules = rulebook(scripts)
-    message = messages.Message(source, name, text, NOW, user_name="Ming", character_name=name)
-    written = messages.write(rules, State(), message, writer="Ming", people=[], characters=[])
-    return messages.read(
-        rules, message, written.state, written.effect, channel, "Ming", depth=depth
-    ).text
-
-
-def greeting(text, seed="a", **fields):
-    definition = read(card(first_mes=text, **fields)).content.definition
-    rules = Rulebook([parse_setting(one) for one in definition.settings])
-    source = "".join(definition.greetings)
-    shown, effect = render_prompt(source, Place.GREETING, VARIABLES, rules, State(), seed=seed)
-    return shown, rules.values(State().after(effect))
+from tests.transfer.running import entry, fired, greeting, injected, rulebook, seen
 
 
 def test_a_whole_word_is_found_among_japanese_and_not_inside_an_english_word():
@@ -204,51 +157,6 @@ def test_what_a_script_cannot_do_here_is_reported():
     assert codes(reading) == ["left-out.javascript", "approximated.remote", "left-out.placement"]
 
 
-@pytest.mark.parametrize(
-    ("text", "shown"),
-    [
-        ("{{CHAR}}, <bot>, {{ User }}", "Wren, Wren, Ming"),
-        ("a\n\n{{trim}}\nb{{newline}}{{noop}}{{// not {{user}} }}c", "ab\nc"),
-        ("{{random: a\\, b , a\\, b}}", "a, b"),
-        ('{{pick::"{{user}}"::"{{user}}"}}', '"Ming"'),
-        ("{{roll:3d1+2}} {{roll 1}}", "5 1"),
-        ("{{lastMessage}} {{if x}} {{roll:0}} }} {{", "{{lastMessage}} {{if x}} {{roll:0}} }} {{"),
-        ("{{personality}}", "Wren is dry."),
-    ],
-)
-def test_macros(text, shown):
-    assert greeting(text, personality="{{char}} is dry.")[0] == shown
-
-
-def test_random_differs_between_chats():
-    assert {greeting("{{random::a::b}}", seed)[0] for seed in "abcdefgh"} == {"a", "b"}
-
-
-def test_variables_become_typed_state_fields():
-    shown, state = greeting(
-        "{{setvar::door::open}}{{addvar::coins::-3}}{{incvar::好感}} {{getvar::coins}}",
-        description="{{setvar::coins::20}}",
-    )
-    assert shown == "1 17"
-    assert (state.pop("door"), state.pop("coins"), *state.values()) == ("open", 17, 1)
-
-
-def test_lore_can_change_a_variable_when_it_is_used():
-    result = injected(book(entry("x", "{{addvar::seen::1}}Seen {{getvar::seen}}")), "x")
-    assert (result.injections[0].text, result.effect.changes) == ("Seen 1", {"seen": 1})
-
-
-@given(
-    st.lists(st.sampled_from([*"{}$\\\"'<1 \nx", "{{", "}}", "expr ", "end", "set "])).map("".join)
-)
-def test_text_with_no_known_macro_comes_out_as_it_went_in(text):
-    text = f"a{text}"
-    assert greeting(text)[0] == text
-    assert fired(book(entry("x", text)), "x") == [text]
-    if "$1" not in text:
-        assert seen(script("x", text), "x") == text
-
-
 def test_a_script_with_no_place_ticked_runs_nowhere():
     assert seen(script("rain", "sun", placement=[]), "rain") == "rain"
     assert codes(read(script("rain", placement=[]))) == ["approximated.no-placement"]
@@ -271,19 +179,6 @@ def test_keys_that_were_edited_win_over_their_stale_copies():
 )
 def test_other_programs_books_bring_their_text(lore):
     assert (fired(lore, "tide"), fired(lore, "ebb")) == (["Lore"], [])
-
-
-@pytest.mark.parametrize(
-    "text", ["{{.hp}}", "{{#if wet}}", "{{time_UTC+8}}", "{{天气}}", "{{setvar a 1}}", "<%= hp %>"]
-)
-def test_a_macro_that_stays_as_text_is_reported(text):
-    assert greeting(text) == (text, {})
-    assert codes(read(card(first_mes=text))) == ["approximated.macro"]
-
-
-def test_a_long_comment_goes_and_a_field_can_be_borrowed_by_its_newer_name():
-    text = "{{//}}A{{//}}to do:\n{{user}}{{///}} {{charScenario}}"
-    assert greeting(text, scenario="Dawn.")[0] == "A Dawn."
 
 
 def test_only_a_fence_that_holds_a_page_is_opened():

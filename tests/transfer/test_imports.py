@@ -1,6 +1,7 @@
 from datetime import UTC, datetime
 from uuid import uuid4
 
+import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
@@ -189,12 +190,25 @@ def test_dates_in_every_form(ming):
     }
 
 
-def test_a_chats_own_options_are_kept_or_named():
-    reading = read(jsonl(chat_metadata={"note_prompt": "Slowly.", "world_info": "Harbour"}))
-    assert (reading.content.note, reading.problems[0].blanks) == (
-        "Slowly.",
-        {"names": "world_info"},
-    )
+@pytest.mark.parametrize(
+    ("options", "note", "noted"),
+    [
+        ({"note_interval": 1, "note_depth": 4, "note_position": 1}, "Wren waits for Ming.", []),
+        ({"note_interval": 0}, "", ["left-out.note"]),
+        ({"scenario": "Fog."}, "Scenario: Fog.\n\nWren waits for Ming.", ["approximated.scenario"]),
+        ({"script_injects": {"a": 1}}, "Wren waits for Ming.", ["left-out.metadata"]),
+    ],
+)
+def test_a_chats_own_options_are_kept_or_named(options, note, noted):
+    reading = read(jsonl(chat_metadata={"note_prompt": "{{char}} waits for {{user}}."} | options))
+    assert (reading.content.note, codes(reading)) == (note, noted)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "gbk"])
+def test_a_chat_reads_alike_however_it_was_saved(encoding):
+    text = jsonl(line("她在码头修补渔网，从不抬头看人。")).decode().replace("\n", "\r")
+    [said] = read(f"```jsonl\n{text}\n```".encode(encoding)).content.messages
+    assert said.variants == ("她在码头修补渔网，从不抬头看人。",)
 
 
 def test_a_damaged_line_costs_only_itself():

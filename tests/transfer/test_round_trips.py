@@ -51,7 +51,7 @@ SETTING = {
     "name": "Purse",
     "stateFieldDefinitions": [{"id": "coins", "displayName": "Coins", "type": "number"}],
     "regexEntries": [
-        {"title": "Pay", "search": "pay (\\d+)", "replace": "{{if coins}}{{set coins=0}}{{end}}"},
+        {"title": "Pay", "search": "pay (\\d+)", "replace": "{{set coins=coins*2}}"},
         {"title": "Rain", "search": "a/(b)", "replace": "$1 for {{UserName}}", "minDepth": 2},
     ],
     "promptInjectionEntries": [

@@ -17,7 +17,6 @@ from chatsettings.core.language.places import Place
 from rpstudio.problems import Refused
 from rpstudio.transfer.core import archives, pictures, png
 from rpstudio.transfer.core.assets import DEFAULT
-from rpstudio.transfer.core.back_to_macros import with_macros
 from rpstudio.transfer.core.cards import (
     EXAMPLE_HEADING,
     NOTE_TITLE,
@@ -30,6 +29,7 @@ from rpstudio.transfer.core.characters import ASSET_CHUNK, fingerprint
 from rpstudio.transfer.core.contents import Character, Definition, Picture
 from rpstudio.transfer.core.foreign import Json
 from rpstudio.transfer.core.lore_writing import entry_of, scripts_of
+from rpstudio.transfer.core.macros.back import with_macros
 from rpstudio.transfer.core.reading import Reading
 from rpstudio.transfer.core.text import json_bytes
 

@@ -14,7 +14,8 @@ from rpstudio.transfer.core import limits
 from rpstudio.transfer.core.contents import Definition, short_name
 from rpstudio.transfer.core.foreign import Foreign, Json, Keyword, Several, Text, Words
 from rpstudio.transfer.core.lorebooks import DEPTH, book_of, lore_of, note_role, note_unread
-from rpstudio.transfer.core.macros import Macros
+from rpstudio.transfer.core.macros.translation import Macros
+from rpstudio.transfer.core.macros.variables import optional_in
 from rpstudio.transfer.core.markup import shown_as_panel
 from rpstudio.transfer.core.notes import LEFT_OUT
 from rpstudio.transfer.core.presets import preset_of, template_problems
@@ -29,6 +30,18 @@ MAIN_FIELDS = {
     "persona": "description",
     "example": "mes_example",
     "context": "post_history_instructions",
+}
+#: The macros that stand for each field.
+BORROWED = {
+    "description": ("description", "chardescription"),
+    "personality": ("personality", "charpersonality"),
+    "scenario": ("scenario", "charscenario"),
+    "mes_example": ("mesexamples", "mesexamplesraw"),
+    "system_prompt": ("charprompt",),
+    "post_history_instructions": ("charinstruction", "charjailbreak"),
+    "first_mes": ("greeting", "charfirstmessage"),
+    "creator_notes": ("creatornotes", "charcreatornotes"),
+    "character_version": ("version", "charversion", "char_version"),
 }
 NEW_EXAMPLE, EXAMPLE_HEADING = re.compile("<START>", re.IGNORECASE), "[Example conversation]"
 NOTE_TITLE = "Character's note"
@@ -114,9 +127,9 @@ def define(reading: Reading, card: Card, extensions: Extensions) -> Definition:
         wording = _("The card has no name.")
         raise Refused(Problem("card.no-name", wording, path="name"))
     limits.require_count(len(card.greetings), limits.GREETINGS, "alternate_greetings")
-    texts = {key: getattr(card, key) for key in ("description", "personality", "scenario")}
-    texts |= {f"char{key}": text for key, text in texts.items()}
-    macros = Macros(reading.notes, short_name(card.nickname), texts)
+    texts = {macro: getattr(card, key) for key, macros in BORROWED.items() for macro in macros}
+    optional = optional_in(card.model_dump_json(exclude={"assets"}))
+    macros = Macros(reading.notes, short_name(card.nickname), texts, optional)
     preset, statements = _preset(card, macros)
     greetings = list(_greetings(card, macros))
     # Mounted on a group, the lore is still about this character, whoever is replying.

@@ -31,7 +31,7 @@ from rpstudio.transfer.core.contents import Character, Definition, short_name
 from rpstudio.transfer.core.foreign import Json
 from rpstudio.transfer.core.ours import check, strictly
 from rpstudio.transfer.core.reading import Reading
-from rpstudio.transfer.core.text import damaged, decode, from_base64, load_json
+from rpstudio.transfer.core.text import damaged, from_base64, load_json, open_text
 
 ASSET_CHUNK = "chara-ext-asset_:"
 EMBEDDED = re.compile(r"embedd?ed://[^\s\"'()<>\\]+")
@@ -49,7 +49,7 @@ def read_png(reading: Reading, data: bytes) -> Character:
         chunk = texts.get(ASSET_CHUNK + path.lower()) or texts.get(ASSET_CHUNK[:-1] + path.lower())
         return from_base64(chunk or b"")
 
-    return read_card(reading, load_json(decode(source, reading.notes)), fetch, data)
+    return read_card(reading, load_json(open_text(source, reading.notes).read()), fetch, data)
 
 
 def no_card() -> Refused:
@@ -78,7 +78,8 @@ def read_card(
         ours or _naming_pictures(define(reading, card, extensions), assets),
         avatar_of(icon, ground, fetch, reading.notes),
         pictures_of([asset for asset in assets if asset is not icon], fetch, reading.notes),
-        "" if ours or card.character_book else extensions.world,
+        "" if ours else short_name(extensions.world),
+        has_world=bool(card.character_book),
     )
 
 

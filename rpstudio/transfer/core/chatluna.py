@@ -21,7 +21,7 @@ from rpstudio.transfer.core.lorebooks import (
     lore_of,
     note_unread,
 )
-from rpstudio.transfer.core.macros import Macros
+from rpstudio.transfer.core.macros.translation import Macros
 from rpstudio.transfer.core.notes import Notes
 from rpstudio.transfer.core.presets import preset_of, template_problems
 from rpstudio.transfer.core.reading import Reading

@@ -1,6 +1,5 @@
 """SillyTavern's chats: a line of JSON for each message, after one that describes the chat."""
 
-import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -18,18 +17,17 @@ from rpstudio.transfer.core import limits
 from rpstudio.transfer.core.contents import Attached, Outcome, Said, Transcript, short_name
 from rpstudio.transfer.core.dates import moment
 from rpstudio.transfer.core.foreign import Foreign, Json, Text
+from rpstudio.transfer.core.macros.variables import field_id
 from rpstudio.transfer.core.notes import LEFT_OUT, Notes
 from rpstudio.transfer.core.ours import strictly
 from rpstudio.transfer.core.reading import Reading
 from rpstudio.transfer.core.text import damaged, load_json, unrecognised
-from rpstudio.transfer.core.variables import field_id
 
 HEADER_KEYS = {"user_name", "character_name", "character_names", "chat_metadata"}
 CARD_KEYS = {"spec", "description", "first_mes"}
 #: What newer files put in the header in the place of a name.
 NO_NAME = "unused"
 ATTACHED = ("image", "file", "files", "media")
-LINE = re.compile(r"^[^\S\n]*(\S.*)", re.MULTILINE)
 
 
 def _unwrapped(value: object) -> object:
@@ -53,9 +51,18 @@ class OurMetadata(Foreign):
 
 
 class Metadata(Foreign):
-    idle = frozenset({"integrity", "chat_id_hash", "tainted", "last_in_context_message_id"})
+    idle = frozenset(
+        {"integrity", "chat_id_hash", "tainted", "last_in_context_message_id", "main_chat"}
+        | {"timed_world_info", "pick_reroll_seed", "persona"}
+        | {"note_depth", "note_position", "note_role"}
+    )
 
     note_prompt: Annotated[Text, Field(max_length=10_000)] = ""
+    #: The note is sent every so many messages, and never at 0.
+    note_interval: int = 1
+    #: In the place of the card's.
+    scenario: Annotated[Text, Field(max_length=10_000)] = ""
+    world_info: str = ""
     variables: Json = {}
     rpstudio: Json = {}
 
@@ -102,23 +109,26 @@ def is_chat_line(data: object) -> bool:
     return "mes" in keys or bool(keys & HEADER_KEYS and not keys & CARD_KEYS)
 
 
-def starts_as_chat(text: str) -> bool:
-    with suppress(Refused):
-        if (first := LINE.search(text)) and first[1].startswith("{"):
-            return is_chat_line(load_json(first[1]))
-    return False
+def starts_as_chat(lines: Iterable[str]) -> bool:
+    first = next((line for _number, line in _filled(lines)), "")
+    return first.startswith("{") and is_chat_line(_loaded(first))
 
 
-def lines_of(text: str) -> Iterator[tuple[int, Any]]:
+def lines_of(lines: Iterable[str]) -> Iterator[tuple[int, Any]]:
     """Each with its number. A damaged one is None, and costs its own message alone."""
-    number, position = 1, 0
-    for line in LINE.finditer(text):
-        number += text.count("\n", position, line.start())
-        position = line.start()
-        try:
-            yield number, load_json(line[1])
-        except Refused:
-            yield number, None
+    return ((number, _loaded(line)) for number, line in _filled(lines))
+
+
+def _filled(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
+    """Without the code fence that a file has when it was copied from a chat."""
+    numbered = enumerate(map(str.strip, lines), 1)
+    return ((number, line) for number, line in numbered if line and not line.startswith("```"))
+
+
+def _loaded(line: str) -> Any:
+    with suppress(Refused):
+        return load_json(line)
+    return None
 
 
 def read_chat(reading: Reading, lines: Iterable[tuple[int, Any]]) -> Transcript:
@@ -154,14 +164,18 @@ def read_chat(reading: Reading, lines: Iterable[tuple[int, Any]]) -> Transcript:
     cards = cards or ({named: ""} if named else {})
     cards |= {short_name(name): file for name, file in ours.cards.items()}
     limits.require_count(len(cards), limits.SPEAKERS, "name")
-    if messages and not metadata.rpstudio:
-        messages[0] = _with_names(messages[0], messages, header)
+    names = {} if metadata.rpstudio else _names(messages, header)
+    if messages and messages[0].source == "character":
+        # A greeting is saved as the card has it, with its macros.
+        filled = tuple(fill_names(one, names) for one in messages[0].variants)
+        messages[0] = replace(messages[0], variants=filled)
     for document in ours.settings:
         parse_setting(document)
     return Transcript(
         messages,
         title=short_name(ours.title) or title,
-        note=metadata.note_prompt,
+        note=fill_names(_note(metadata, notes), names),
+        world=short_name(metadata.world_info),
         state=ours.state or {field_id(name): value for name, value in metadata.variables.items()},
         scene=_scene(ours.scene, notes),
         cards=cards,
@@ -211,13 +225,29 @@ def _said(line: Line, header: Header, number: int, notes: Notes) -> Said:
     )
 
 
-def _with_names(greeting: Said, messages: list[Said], header: Header) -> Said:
-    """A greeting is saved as the card has it, with its macros."""
-    user = next((said.sender for said in messages if said.source == "user"), header.user_name)
-    names = {"char": greeting.sender} | ({"user": user} if user not in ("", NO_NAME) else {})
-    if greeting.source != "character":
-        return greeting
-    return replace(greeting, variants=tuple(fill_names(one, names) for one in greeting.variants))
+def _names(messages: list[Said], header: Header) -> dict[str, str]:
+    """What `{{user}}` and `{{char}}` stand for."""
+
+    def first(source: Source, otherwise: str) -> str:
+        return next((said.sender for said in messages if said.source == source), otherwise)
+
+    names = {
+        "user": first("user", header.user_name),
+        "char": first("character", header.character_name),
+    }
+    return {macro: name for macro, name in names.items() if name not in ("", NO_NAME)}
+
+
+def _note(metadata: Metadata, notes: Notes) -> str:
+    note, scenario = metadata.note_prompt, metadata.scenario
+    if note and metadata.note_interval < 1:
+        notes.left_out("note", _("The author's note was switched off: %(names)s"), note)
+        note = ""
+    elif note and metadata.note_interval > 1:
+        notes.approximated("note", _("The author's note is sent with every reply."))
+    if scenario:
+        notes.approximated("scenario", _("The chat's own scenario is part of its author's note."))
+    return "\n\n".join(filter(None, (scenario and f"Scenario: {scenario}", note)))
 
 
 def _scene(scene: Json, notes: Notes) -> Json:

@@ -8,11 +8,10 @@ from rpstudio.problems import gettext_noop as _
 from rpstudio.transfer.core.contents import Profile
 from rpstudio.transfer.core.foreign import Foreign, Json, Keyword, Several, Text
 from rpstudio.transfer.core.lorebooks import note_role
-from rpstudio.transfer.core.macros import Macros
-from rpstudio.transfer.core.notes import LEFT_OUT, Notes
+from rpstudio.transfer.core.macros.translation import Macros
+from rpstudio.transfer.core.notes import Notes
 from rpstudio.transfer.core.reading import Reading
-from rpstudio.transfer.core.scripts import rules_of
-from rpstudio.transfer.core.settings import gathered
+from rpstudio.transfer.core.settings import setting_of_scripts
 
 #: Each dial's range, and the value at which it does nothing and need not be sent.
 DIALS = {
@@ -89,14 +88,7 @@ def read_completion_preset(reading: Reading, data: Json) -> Profile:
         notes.left_out("connection", wording)
 
     scripts = preset.extensions.get("regex_scripts")
-    if not (scripts and isinstance(scripts, list)):
-        return Profile(values)
-    macros = Macros(notes)
-    rules, faults = rules_of(scripts, macros, "extensions.regex_scripts")
-    notes.warn(faults, LEFT_OUT)
-    setting = gathered(reading.name, macros, {}, rules)
-    reading.count(setting, rules=len(scripts))
-    return Profile(values, setting)
+    return Profile(values, setting_of_scripts(reading, scripts, "extensions.regex_scripts"))
 
 
 def _prompts(preset: CompletionPreset, notes: Notes) -> dict[str, str]:
@@ -122,7 +114,7 @@ def _prompts(preset: CompletionPreset, notes: Notes) -> dict[str, str]:
             prompt.name,
         )
 
-    macros = Macros(notes, constants={})
+    macros = Macros(notes, has_state=False)
     return {
         name: macros.template("\n\n".join(texts), Place.PERSONA_PROMPT).strip()
         for name, texts in (("opening_prompt", opening), ("closing_prompt", closing))

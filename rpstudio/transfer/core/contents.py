@@ -32,11 +32,13 @@ class Ours(Part):
 class Article(Ours):
     title: Name
     text: Annotated[str, Field(max_length=100_000)]
+    extras: dict[str, Any] = {}
 
 
 class Knowledge(Ours):
     name: Name
     entries: Annotated[list[Article], Field(max_length=limits.ARTICLES)] = []
+    extras: dict[str, Any] = {}
 
 
 class Playable(Ours):
@@ -65,8 +67,9 @@ class Character:
     definition: Definition
     avatar: Picture | None = None
     pictures: list[Picture] = field(default_factory=list)
-    #: The name of a lorebook that came in a file of its own.
+    #: The name of a lorebook that is a file of its own, and whether the card holds a copy of it.
     world: str = ""
+    has_world: bool = False
 
 
 class CastMember(Ours):
@@ -90,6 +93,8 @@ class GroupDefinition(Playable):
 class Group:
     definition: GroupDefinition
     avatar: Picture | None
+    #: In SillyTavern, a card's lore and scripts work in its groups too.
+    uses_members_settings: bool = False
 
 
 class Role(Ours):
@@ -113,6 +118,8 @@ class Account(Ours):
     knowledge: Annotated[list[Knowledge], Field(max_length=limits.ACCOUNT_ROWS)] = []
     #: The settings that they use in all their private chats.
     settings: Annotated[list[Document], Field(max_length=limits.MOUNTS)] = []
+    #: More of those, by the names of lorebooks that are files of their own.
+    worlds: Annotated[list[str], Field(exclude=True)] = []
 
 
 @dataclass(frozen=True, slots=True)
@@ -161,6 +168,8 @@ class Transcript:
     messages: list[Said]
     title: str = ""
     note: str = ""
+    #: The name of its own lorebook.
+    world: str = ""
     state: dict[str, Any] = field(default_factory=dict)
     scene: dict[str, Any] = field(default_factory=dict)
     #: For each speaker that has one, the name of its card's file, without the extension.

@@ -13,7 +13,7 @@ from chatsettings.core.documents import LISTS, TELLTALES
 from chatsettings.core.shapes import OPENING_FENCE, unstorable
 from rpstudio.problems import Problem, Refused, refuse_errors
 from rpstudio.problems import gettext_noop as _
-from rpstudio.transfer.core import archives, chats, limits, ours, png, presets, settings
+from rpstudio.transfer.core import archives, backups, chats, limits, ours, png, presets, settings
 from rpstudio.transfer.core.archives import Archive
 from rpstudio.transfer.core.cards import is_card
 from rpstudio.transfer.core.characters import no_card, read_card, read_png
@@ -22,7 +22,7 @@ from rpstudio.transfer.core.completions import is_completion_preset, read_comple
 from rpstudio.transfer.core.contents import Content, short_name
 from rpstudio.transfer.core.lorebooks import is_lorebook
 from rpstudio.transfer.core.reading import Kind, Reading
-from rpstudio.transfer.core.text import decode, load_json, load_yaml, unrecognised
+from rpstudio.transfer.core.text import load_json, load_yaml, open_text, stem_of, unrecognised
 
 JPEG = b"\xff\xd8\xff"
 OTHER_PICTURES = re.compile(rb"\xff\xd8\xff|RIFF....WEBP|GIF8[79]a", re.DOTALL)
@@ -35,7 +35,7 @@ TOP_KEY = re.compile(r"""^["']?(\w+)["']? *[:：]""", re.MULTILINE)
 #: A prompt with no frontmatter is prose like any other, and only its name says what it is.
 MARKDOWN = (".md", ".markdown")
 #: Lorebooks come before the cards that name them, and cards before their groups and chats.
-TURNS = {".json": 0, ".md": 2, ours.GROUP_SUFFIX: 3, ".jsonl": 4}
+TURNS = {".json": 0, ".md": 2, backups.SETTINGS: 2, ours.GROUP_SUFFIX: 3, ".jsonl": 4}
 CHATLUNA = ({"keywords", "prompts"}, {"name", "system"}, {"input", "system"})
 BESIDE_A_CARD = re.compile(r"(?i)(?!card\.json|assets/|x_meta/).+\.(?:jsonl?|ya?ml|png|charx)")
 RISU_MODULE, RISU_BOOKKEEPING = "module.risum", "x_meta/"
@@ -57,7 +57,7 @@ def files_in(file: IO[bytes]) -> list[File] | None:
     limits.require_size(size, limits.ARCHIVE_BYTES)
     if not (archive := Archive(file)).files:
         raise unrecognised()
-    paths = sorted(archive.files, key=turn_of)
+    paths = sorted(backups.worth_bringing(archive.files), key=turn_of)
     files = [File(path, partial(archive.read, path)) for path in paths]
     return None if _is_charx(archive, files) else files
 
@@ -73,6 +73,8 @@ def _is_charx(archive: Archive, files: list[File]) -> bool:
 
 def turn_of(path: str) -> int:
     """Sorts files before any is read, so by their names."""
+    if path.split("/")[-2:-1] == ["groups"]:
+        return TURNS[ours.GROUP_SUFFIX]
     return max((turn for end, turn in TURNS.items() if path.lower().endswith(end)), default=1)
 
 
@@ -83,11 +85,6 @@ def whole(name: str, file: IO[bytes]) -> File:
         return file.read()
 
     return File(name, load)
-
-
-def stem_of(path: str) -> str:
-    name = path.rpartition("/")[2]
-    return name.rpartition(".")[0] or name
 
 
 def read_file(file: File) -> Reading:
@@ -108,12 +105,16 @@ def _read(reading: Reading, path: str, data: bytes) -> Content:
         return _read_charx(reading, Archive(BytesIO(data)))
     if OTHER_PICTURES.match(data):
         raise no_card()
-    text = FENCED.sub(r"\1\2", decode(data, reading.notes))
-    if not text.strip():
-        raise Refused(Problem("file.empty", _("The file is empty.")))
-    if chats.starts_as_chat(text):
+    file = open_text(data, reading.notes)
+    is_chat = chats.starts_as_chat(file)
+    file.seek(0)
+    if is_chat:
         reading.kind = "chat"
-        return chats.read_chat(reading, chats.lines_of(text))
+        return chats.read_chat(reading, chats.lines_of(file))
+    if not (text := FENCED.sub(r"\1\2", file.read())).strip():
+        raise Refused(Problem("file.empty", _("The file is empty.")))
+    if "\0" in text:
+        raise unrecognised()
     return _read_text(reading, path, text)
 
 
@@ -125,7 +126,7 @@ def _read_charx(reading: Reading, archive: Archive) -> Content:
     if RISU_MODULE in archive.files:
         wording = _("RisuAI's own module, with its scripts and triggers, cannot be read.")
         reading.notes.left_out("module", wording)
-    character = read_card(reading, load_json(decode(source, reading.notes)), archive.find)
+    character = read_card(reading, load_json(open_text(source, reading.notes).read()), archive.find)
     for path in archive.unused:
         if not path.startswith((RISU_MODULE, RISU_BOOKKEEPING)):
             reading.notes.left_out("file", _("The card does not use these files: %(names)s."), path)
@@ -162,7 +163,8 @@ def _read_json(reading: Reading, text: str, data: Any) -> Content:
     if kind == "chat":
         return chats.read_chat(reading, enumerate(data if isinstance(data, list) else [data], 1))
     refuse_errors(unstorable(data))
-    return JSON_READERS[kind](reading, data)
+    is_foreign = kind in TAVERN_READERS and data.get("spec") not in tuple(ours.SPECS)
+    return (TAVERN_READERS if is_foreign else JSON_READERS)[kind](reading, data)
 
 
 JSON_READERS: dict[Kind, Callable[[Reading, Any], Content]] = {
@@ -173,6 +175,11 @@ JSON_READERS: dict[Kind, Callable[[Reading, Any], Content]] = {
     "regex": settings.read_scripts,
     "completion-preset": read_completion_preset,
 }
+#: For the kinds that we have a format of our own for, too.
+TAVERN_READERS: dict[Kind, Callable[[Reading, Any], Content]] = {
+    "group": backups.read_group,
+    "account": backups.read_settings,
+}
 
 
 def _kinds(data: Any) -> Iterator[Kind]:
@@ -182,6 +189,10 @@ def _kinds(data: Any) -> Iterator[Kind]:
         return
     if first is data and (kind := ours.SPECS.get(str(data.get("spec")))):
         yield kind
+    if first is data and backups.is_group(data):
+        yield "group"
+    if first is data and backups.is_settings(data):
+        yield "account"
     if first.keys() & {"findRegex", "scriptName"}:
         yield "regex"
     if chats.is_chat_line(first):

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from chatsettings.core.conditions import Terms
 from chatsettings.core.patterns.matching import Pattern, escape, fill_names
 from chatsettings.core.schema import Injection, Rule
-from rpstudio.transfer.core.back_to_macros import MACROS, translates_whole, with_macros
 from rpstudio.transfer.core.foreign import Json
 from rpstudio.transfer.core.lorebooks import BEFORE_THE_CHAT, LOGICS, SAME_NAMES
+from rpstudio.transfer.core.macros.back import MACROS, translates_whole, with_macros
 from rpstudio.transfer.core.scripts import SOURCES
 
 PLACEMENTS = {source: number for number, source in SOURCES.items()}

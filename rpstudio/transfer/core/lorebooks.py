@@ -16,7 +16,7 @@ from chatsettings.core.schema import Count, Injection, Number
 from rpstudio.problems import gettext_noop as _
 from rpstudio.transfer.core import limits
 from rpstudio.transfer.core.foreign import ABSENT, Foreign, Json, Keyword, Text, Words
-from rpstudio.transfer.core.macros import Macros
+from rpstudio.transfer.core.macros.translation import Macros
 from rpstudio.transfer.core.notes import LEFT_OUT, Notes
 
 #: Deeper than any prompt's history, so it stands with the definition, in the part that is cached.

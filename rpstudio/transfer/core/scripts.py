@@ -19,7 +19,7 @@ from rpstudio.problems import gettext_noop as _
 from rpstudio.transfer.core import limits
 from rpstudio.transfer.core.foreign import Foreign, Json, Several, Text
 from rpstudio.transfer.core.lorebooks import note_unread
-from rpstudio.transfer.core.macros import Macros
+from rpstudio.transfer.core.macros.translation import Macros
 from rpstudio.transfer.core.markup import shown_as_panel
 
 SOURCES = {1: "user", 2: "character", 3: "system"}

@@ -16,7 +16,8 @@ from rpstudio.problems import Refused
 from rpstudio.transfer.core.contents import Setting, short_name
 from rpstudio.transfer.core.foreign import Json
 from rpstudio.transfer.core.lorebooks import book_of, lore_of
-from rpstudio.transfer.core.macros import Macros
+from rpstudio.transfer.core.macros.translation import Macros
+from rpstudio.transfer.core.macros.variables import optional_in
 from rpstudio.transfer.core.notes import LEFT_OUT
 from rpstudio.transfer.core.reading import Reading
 from rpstudio.transfer.core.scripts import rules_of
@@ -34,14 +35,15 @@ def read_setting(reading: Reading, text: str) -> Setting:
 def read_lorebook(reading: Reading, data: Json | list[Any]) -> Setting:
     book = book_of(data, "", reading.notes)
     reading.name, reading.original = short_name(book.name) or reading.name, data
-    macros = Macros(reading.notes)
+    macros = Macros(reading.notes, optional=optional_in(str(data)))
     document = gathered(reading.name, macros, lore_of(book, macros))
     reading.count(document)
     return Setting(document)
 
 
 def read_scripts(reading: Reading, data: Json | list[Json]) -> Setting:
-    scripts, macros = data if isinstance(data, list) else [data], Macros(reading.notes)
+    scripts = data if isinstance(data, list) else [data]
+    macros = Macros(reading.notes, optional=optional_in(str(data)))
     reading.original = data
     rules, faults = rules_of(scripts, macros)
     if not rules:
@@ -53,12 +55,24 @@ def read_scripts(reading: Reading, data: Json | list[Json]) -> Setting:
     return Setting(document)
 
 
+def setting_of_scripts(reading: Reading, scripts: object, path: str) -> Document | None:
+    """For those that come with a file of another kind."""
+    if not (scripts and isinstance(scripts, list)):
+        return None
+    macros = Macros(reading.notes, optional=optional_in(str(scripts)))
+    rules, faults = rules_of(scripts, macros, path)
+    reading.notes.warn(faults, LEFT_OUT)
+    document = gathered(reading.name, macros, {}, rules)
+    reading.count(document, rules=len(scripts))
+    return document
+
+
 def gathered(
     name: str, macros: Macros, lore: Json, rules: Sequence[Json] = (), notes: Sequence[Json] = ()
 ) -> Document:
     """One checked setting. `notes` are injections that are no lore."""
     lists = {
-        FIELDS: [variable.as_field() for variable in macros.variables.values()],
+        FIELDS: macros.fields,
         RULES: list(rules),
         INJECTIONS: [*lore.get(INJECTIONS, ()), *notes],
     }

@@ -2,17 +2,15 @@
 
 import base64
 import binascii
-import codecs
 import json
 import math
 import re
-from contextlib import suppress
 from dataclasses import replace
-from typing import Any
+from typing import Any, TextIO
 
 from characters.core.frontmatter import Document, header_values
 from chatsettings.core.shapes import read_json
-from rpstudio.decoding import decoded
+from rpstudio.decoding import opened
 from rpstudio.problems import Problem, Refused
 from rpstudio.problems import gettext_noop as _
 from rpstudio.transfer.core import limits
@@ -47,21 +45,13 @@ def damaged() -> Refused:
     return Refused(Problem("file.damaged", wording))
 
 
-def decode(data: bytes, notes: Notes) -> str:
-    if not (found := decoded(_to_its_last_character(data))):
+def open_text(data: bytes, notes: Notes) -> TextIO:
+    if not (file := opened(data)):
         raise unrecognised()
-    if not found.encoding.startswith(("utf", "ascii")):
+    if not file.encoding.lower().startswith(("utf", "ascii")):
         wording = _("The file was read as %(names)s. If its text looks wrong, save it as UTF-8.")
-        notes.approximated("encoding", wording, found.encoding.upper())
-    return plain_lines(found.text)
-
-
-def _to_its_last_character(data: bytes) -> bytes:
-    """JSON that is cut off inside a character is still UTF-8, and its reader will name the cut."""
-    if data.removeprefix(codecs.BOM_UTF8).startswith(b"{") and not data[-1:].isascii():
-        with suppress(UnicodeDecodeError):
-            return data[: codecs.utf_8_decode(data)[1]]
-    return data
+        notes.approximated("encoding", wording, file.encoding.upper())
+    return file
 
 
 def from_base64(text: str | bytes) -> bytes | None:
@@ -88,6 +78,7 @@ def load_json(text: str) -> Any:
     limits.require_size(len(text), limits.JSON_BYTES)
     limits.require_count(sum(map(text.count, "{[,")), limits.JSON_PARTS)
     text = BROKEN_ESCAPE.sub(lambda escape: "\ufffd" if escape[1] else escape[0], text)
+    text = text.replace("\0", "\ufffd")
     try:
         return _decoder.decode(text)
     except (ValueError, RecursionError):
@@ -110,6 +101,11 @@ def load_yaml(text: str) -> dict[str, Any]:
 
 def json_bytes(value: object, indent: int | None = None) -> bytes:
     return json.dumps(value, ensure_ascii=False, indent=indent).encode()
+
+
+def stem_of(path: str) -> str:
+    name = path.rpartition("/")[2]
+    return name.rpartition(".")[0] or name
 
 
 def file_name(name: str) -> str:

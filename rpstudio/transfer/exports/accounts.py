@@ -15,9 +15,8 @@ from chatsettings.models import ChatSetting
 from rpstudio.accounts.models import User
 from rpstudio.transfer.core.card_writing import write_charx
 from rpstudio.transfer.core.contents import Account
-from rpstudio.transfer.core.files import stem_of
 from rpstudio.transfer.core.ours import GROUP_SUFFIX, write_ours
-from rpstudio.transfer.core.text import file_name, json_bytes
+from rpstudio.transfer.core.text import file_name, json_bytes, stem_of
 from rpstudio.transfer.exports.chats import ChatFile
 from rpstudio.transfer.exports.creations import (
     character_of,

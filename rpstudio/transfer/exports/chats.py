@@ -22,9 +22,15 @@ from sessions.attachments.projection import attached_for
 from sessions.display.feed import depths_of
 from sessions.ledger.reading import Reader, view
 from sessions.models import Entry
+from sessions.models.entries import EntryQuerySet
 from sessions.status.showing import status_for
 
 BATCH = 500
+
+
+def entries_of(chat: Visit) -> EntryQuerySet:
+    """Not through the session's own manager, which would take the time to tell each its session."""
+    return Entry.objects.filter(session=chat.session)
 
 
 def in_order(entries: QuerySet[Entry]) -> Iterator[list[Entry]]:
@@ -35,6 +41,8 @@ def in_order(entries: QuerySet[Entry]) -> Iterator[list[Entry]]:
 
 
 def attachments_of(chat: Visit, entry: Entry, text: str) -> list[Attachment]:
+    if "attachments" not in entry.data:
+        return []
     visible = attached_for(chat, entry, Reader.person(chat.member), text)
     return list(entry.attachments.filter(pk__in=[one.id for one in visible])) if visible else []
 
@@ -46,10 +54,11 @@ class ChatFile:
         self.reader, self.depths = Reader.person(chat.member), depths_of(chat)
         self.is_whole = chat.is_host and chat.shows_traces
         self.values: Json = {}
+        self.names = {seat.pk: str(seat) for seat in chat.seats}
 
     def __iter__(self) -> Iterator[bytes]:
         yield json_bytes(self._header()) + b"\n"
-        for batch in in_order(self.chat.session.entries.messages()):
+        for batch in in_order(entries_of(self.chat).messages()):
             others = self._other_variants(batch)
             for entry in batch:
                 if line := self._line(entry, others.pop(entry.slot, [])):
@@ -108,9 +117,8 @@ class ChatFile:
         if self.is_whole and self.chat.settings:
             extra["outcomes"] = [self._outcome(bubbles[-1]) for bubbles in variants]
             self.values = entry.state_after.get("values", {})
-        seat = next((seat for seat in self.chat.seats if seat.pk == entry.seat_id), None)
         return {
-            "name": str(seat or entry.sender),
+            "name": self.names.get(entry.seat_id or 0, entry.sender),
             "is_user": entry.source == Entry.Source.USER,
             "is_system": entry.hidden_from_model,
             "send_date": entry.created_at.isoformat(),

@@ -8,7 +8,7 @@ from uuid import UUID
 from django.db.models.fields.files import FieldFile
 
 from characters.core.memory_blocks import MemoryBlock
-from characters.knowledge.models import KnowledgeBase
+from characters.knowledge.models import KnowledgeBase, KnowledgeEntry
 from characters.models import ChatGroup, Mount, Persona
 from chatsettings.core.documents import Document
 from rpstudio.accounts.models import User
@@ -45,7 +45,8 @@ def character_of(persona: Persona, user: User) -> Character:
 
 
 def knowledge_of(base: KnowledgeBase) -> Knowledge:
-    return Knowledge(name=base.name, entries=list(base.entries.values("title", "text")))
+    entries = list(base.entries.values(*KnowledgeEntry.PARTS))
+    return Knowledge(name=base.name, entries=entries, extras=base.extras)
 
 
 def original_of(persona: Persona, user: User) -> Json | None:

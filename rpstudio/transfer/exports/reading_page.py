@@ -3,14 +3,14 @@
 from base64 import b64encode
 from collections.abc import Iterator
 from functools import cache, partial
+from html import escape
 from uuid import UUID
 
 from django.template.loader import render_to_string
-from django.utils.html import format_html, format_html_join
-from django.utils.safestring import mark_safe
+from django.utils.html import format_html
 
 from characters.models import Picture
-from rpstudio.transfer.exports.chats import attachments_of, in_order
+from rpstudio.transfer.exports.chats import attachments_of, entries_of, in_order
 from rpstudio.transfer.exports.creations import picture_in
 from rpstudio.transfer.pictures import called
 from sessions.access import Visit
@@ -32,13 +32,13 @@ class ReadingPage:
         self.chat, self.reader, self.depths = chat, Reader.person(chat.member), depths_of(chat)
         self.personas = {seat.pk: seat.persona_id for seat in chat.seats}
         self.pictures_of = cache(lambda persona: list(Picture.objects.filter(persona=persona)))
-        self.room = PICTURE_BYTES
+        self.room, self.zone = PICTURE_BYTES, chat.user.zone
 
     def __iter__(self) -> Iterator[bytes]:
         page = render_to_string("transfer/chat.html", {"session": self.chat.session})
         opening, closing = page.split(MESSAGES)
         yield opening.encode()
-        for batch in in_order(self.chat.session.entries.shown()):
+        for batch in in_order(entries_of(self.chat).shown()):
             yield "".join(map(self._item, batch)).encode()
         yield closing.encode()
 
@@ -53,15 +53,10 @@ class ReadingPage:
         persona = self.personas.get(entry.seat_id or 0)
         has_html = may_have_html(entry.text, by_person=entry.author_id is not None)
         html = render(text, partial(self._picture, persona), framed_for_a_file, has_html=has_html)
-        files = ((self._attached(one),) for one in attachments_of(self.chat, entry, text))
-        return format_html(
-            '<article class="{}"><header><b>{}</b> <time>{}</time></header>{}{}</article>\n',
-            entry.source,
-            sender_of(entry),
-            f"{entry.created_at.astimezone(self.chat.user.zone):%Y-%m-%d %H:%M}",
-            mark_safe(html),
-            format_html_join("", "{}", files),
-        )
+        files = "".join(map(self._attached, attachments_of(self.chat, entry, text)))
+        moment = f"{entry.created_at.astimezone(self.zone):%Y-%m-%d %H:%M}"
+        header = f"<header><b>{escape(sender_of(entry))}</b> <time>{moment}</time></header>"
+        return f'<article class="{entry.source}">{header}{html}{files}</article>\n'
 
     def _picture(self, persona: UUID | None, name: str) -> str:
         row = called(name, self.pictures_of(persona)) if persona and self.room > 0 else None

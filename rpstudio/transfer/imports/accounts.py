@@ -4,16 +4,20 @@ from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.forms import model_to_dict
+from django.utils.translation import gettext_noop
 
 from rpstudio.accounts.models import User
 from rpstudio.llm.models import SamplingProfile
 from rpstudio.problems import Problem, Refused
+from rpstudio.transfer.core import limits
 from rpstudio.transfer.core.contents import Account
+from rpstudio.transfer.core.notes import Notes
 from rpstudio.transfer.imports.creations import Workshop
+from rpstudio.transfer.imports.worlds import find_world
 from sessions.models import PersonalMount
 
 
-def restore_account(workshop: Workshop, account: Account) -> None:
+def restore_account(workshop: Workshop, account: Account, notes: Notes) -> None:
     user = workshop.owner
     for role in account.identities:
         if not user.identities.filter(name=role.name, description=role.description).exists():
@@ -29,9 +33,15 @@ def restore_account(workshop: Workshop, account: Account) -> None:
         workshop.knowledge(knowledge)
     mounts = PersonalMount.objects.filter(user=user, session=None)
     mounted = list(mounts.values_list("setting__document", flat=True))
-    for position, document in enumerate(account.settings, len(mounted)):
-        if document not in mounted:
-            mounts.create(user=user, setting=workshop.setting(document), position=position)
+    settings = [workshop.setting(one) for one in account.settings if one not in mounted]
+    for name in account.worlds[: limits.MOUNTS]:
+        if world := find_world(user, name):
+            settings.append(world)
+        else:
+            wording = gettext_noop("These lorebooks for all chats did not come along: %(names)s.")
+            notes.left_out("worlds", wording, name)
+    for position, setting in enumerate(settings, len(mounted)):
+        mounts.get_or_create(user=user, setting=setting, defaults={"position": position})
 
 
 def checked_profile(owner: User, values: dict[str, Any]) -> SamplingProfile:

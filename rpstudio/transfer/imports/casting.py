@@ -10,10 +10,10 @@ from django.utils.translation import gettext_noop
 from characters.models import ChatGroup, Persona
 from rpstudio.problems import Problem, Refused
 from rpstudio.transfer.core.contents import Group, GroupDefinition, Transcript, short_name
-from rpstudio.transfer.core.files import stem_of
 from rpstudio.transfer.core.notes import Notes
+from rpstudio.transfer.core.text import stem_of
 from rpstudio.transfer.imports.creations import Workshop
-from rpstudio.transfer.models import Batch
+from rpstudio.transfer.models import Batch, Report
 
 
 class Cast(NamedTuple):
@@ -63,6 +63,14 @@ class Shelf:
                 self._by_name[name].add(persona)
             if persona or group:
                 self._by_file["persona" if persona else "group", stem_of(file)] = persona or group
+            if group:
+                self._by_file |= {("group", chat): group for chat in _chats_of(group)}
+
+
+def _chats_of(group: UUID) -> list[str]:
+    """A SillyTavern group lists the files of its chats."""
+    listed = Report.objects.filter(group=group).values_list("original__chats", flat=True).first()
+    return list(map(str, listed)) if isinstance(listed, list) else []
 
 
 def _only(ids: set[UUID]) -> Persona | None:
@@ -92,7 +100,7 @@ def cast_of_chat(
     notes: Notes,
 ) -> Cast:
     names = list(transcript.cards)
-    chosen = chosen or shelf.group(transcript.group)
+    chosen = chosen or shelf.group(transcript.group or stem_of(path))
     # SillyTavern keeps a character's chats in a folder that is named as its card's file.
     folder = (
         "".join(path.split("/")[-2:-1]) if len(names) == 1 and not transcript.is_bundled else ""
@@ -128,9 +136,6 @@ def _group_of(cast: list[Persona], shelf: Shelf, notes: Notes) -> ChatGroup:
         if set(group.personas.all()) == set(cast):
             return group
     name = short_name(", ".join(persona.name for persona in cast))
-    wording = gettext_noop(
-        "A group was made for this chat: %(names)s. Its members' lore and rules work there once "
-        "you mount them on it, in the studio."
-    )
-    notes.remark("import.group", wording, name)
-    return Workshop(shelf.owner).group(Group(GroupDefinition(name=name), None), cast)
+    notes.remark("import.group", gettext_noop("A group was made for this chat: %(names)s."), name)
+    group = Group(GroupDefinition(name=name), None, uses_members_settings=True)
+    return Workshop(shelf.owner).group(group, cast)

@@ -18,7 +18,7 @@ from rpstudio.transfer.core.contents import Outcome, Said, Transcript
 from rpstudio.transfer.core.notes import LEFT_OUT, Notes
 from rpstudio.transfer.core.text import file_name, from_base64
 from rpstudio.transfer.imports.casting import Cast, note_absent
-from rpstudio.transfer.imports.creations import Workshop
+from rpstudio.transfer.imports.creations import Workshop, mount
 from rpstudio.transfer.imports.inserting import insert_like
 from sessions import dice
 from sessions.access import Visit
@@ -78,9 +78,7 @@ class ChatImport:
         session.note = transcript.note
         session.profile = self.user.sampling_profiles.filter(name=transcript.profile).first()
         session.save()
-        for position, document in enumerate(transcript.settings):
-            setting = self.workshop.setting(document)
-            session.mounts.create(user=self.user, setting=setting, position=position)
+        mount(session, map(self.workshop.setting, transcript.settings))
         return chat
 
     def _seats(self, cast: Cast) -> dict[str, Seat]:

@@ -22,6 +22,7 @@ from rpstudio.accounts.storage import charge_storage
 from rpstudio.problems import Problem, Refused
 from rpstudio.transfer.core.contents import Character, Group, Knowledge, Picture
 from rpstudio.transfer.core.text import json_bytes
+from sessions.models import Session
 
 COLUMNS = {"name", "tagline", "about", "tags", "rating", "model", "scene"}
 GROUP_COLUMNS = COLUMNS | {
@@ -64,9 +65,9 @@ class Workshop:
     def knowledge(self, given: Knowledge) -> KnowledgeBase:
         articles = [article.model_dump() for article in given.entries]
         for base in KnowledgeBase.objects.owned_by(self.owner).filter(name=given.name):
-            if list(base.entries.values("title", "text")) == articles:
+            if list(base.entries.values(*KnowledgeEntry.PARTS)) == articles:
                 return base
-        base = KnowledgeBase.objects.create(owner=self.owner, name=given.name)
+        base = KnowledgeBase.objects.create(owner=self.owner, name=given.name, extras=given.extras)
         save_entries(base, [KnowledgeEntry(**article) for article in articles])
         return base
 
@@ -99,6 +100,9 @@ class Workshop:
     @transaction.atomic
     def group(self, given: Group, cast: Sequence[Persona]) -> ChatGroup:
         settings = [self.setting(document) for document in given.definition.settings]
+        if given.uses_members_settings:
+            mounts = (one for persona in cast for one in persona.mounts.select_related("setting"))
+            settings += [one.setting for one in mounts if one.setting.is_reusable_by(self.owner.pk)]
         columns = given.definition.model_dump(include=GROUP_COLUMNS)
         group = ChatGroup(owner=self.owner, avatar=_file(given.avatar), **columns)
         charge_storage(self.owner, group, len(json_bytes(columns)) + len(given.definition.avatar))
@@ -116,11 +120,12 @@ def add_memory_block(persona: Persona, block: MemoryBlock) -> None:
     persona.memory_blocks.create(**asdict(block))
 
 
-def mount(holder: Persona | ChatGroup, settings: Iterable[ChatSetting]) -> None:
-    """After those that are there."""
+def mount(holder: Persona | ChatGroup | Session, settings: Iterable[ChatSetting]) -> None:
+    """After those that are there. On a chat, they are its host's own."""
+    whose = {"user_id": holder.host_id} if isinstance(holder, Session) else {}
     for setting in settings:
         last = max(holder.mounts.values_list("position", flat=True), default=-1)
-        holder.mounts.get_or_create(setting=setting, defaults={"position": last + 1})
+        holder.mounts.get_or_create(setting=setting, defaults={"position": last + 1}, **whose)
 
 
 def _key(document: Document) -> str:

@@ -14,7 +14,6 @@ from django.utils.translation import gettext, gettext_noop
 
 from characters.core.memory_blocks import MemoryBlock
 from characters.models import ChatGroup, Persona
-from chatsettings.models import ChatSetting
 from rpstudio.accounts.rates import throttle
 from rpstudio.problems import Problem, Refused
 from rpstudio.transfer.core.contents import (
@@ -27,11 +26,13 @@ from rpstudio.transfer.core.contents import (
     short_name,
 )
 from rpstudio.transfer.core.files import File, files_in, read_file, whole
+from rpstudio.transfer.core.notes import Notes
 from rpstudio.transfer.core.reading import Reading
 from rpstudio.transfer.imports.accounts import checked_profile, restore_account
 from rpstudio.transfer.imports.casting import Shelf, cast_of_chat, cast_of_group
 from rpstudio.transfer.imports.chats import ChatImport
 from rpstudio.transfer.imports.creations import Workshop, add_memory_block, mount
+from rpstudio.transfer.imports.worlds import link_world, supply_world, world_in
 from rpstudio.transfer.models import Batch, Report
 from sessions.ledger.writing import storable
 
@@ -86,24 +87,23 @@ class Importer:
     def _keep(self, file: File, reading: Reading) -> Report:
         content = reading.content
         target = self.target if isinstance(content, Transcript | Setting) else None
-        digest = sha256(file.load() + str(target and target.pk).encode()).hexdigest()
+        (hashed := sha256(file.load())).update(str(target and target.pk).encode())
+        digest = hashed.hexdigest()
         if made := self._made_before(digest, reading):
             return self._report(file.path, reading, **made)
         if isinstance(content, Transcript):
-            # A long chat is stored in several transactions, so that nobody waits for all of it.
-            cast = cast_of_chat(content, target, self.shelf, file.path, reading.notes)
-            session = ChatImport(self.workshop, content, reading.notes).store(cast, self._advance)
-            return self._report(file.path, reading, digest=digest, session=session)
+            made = self._create_chat(file.path, content, reading.notes)
+            return self._report(file.path, reading, digest=digest, **made)
         with transaction.atomic():
-            made = self._create(reading)
+            made = self._create(file.path, reading)
             if isinstance(content, MemoryBlock | Account):
                 return self._report(file.path, reading, **made)
             made |= {"digest": digest, "original": reading.original}
             return self._report(file.path, reading, **made)
 
     def _made_before(self, digest: str, reading: Reading) -> Made | None:
-        same = Report.objects.filter(batch__owner=self.owner, digest=digest).defer("original")
-        if not (earlier := same.last()):
+        same = Report.objects.filter(batch__owner=self.owner, digest=digest)
+        if not (same.exists() and (earlier := same.defer("original").last())):
             return None
         if not earlier.is_untouched:
             reading.notes.remark("import.duplicate", CHANGED_SINCE)
@@ -111,20 +111,38 @@ class Importer:
         reading.notes.remark("import.duplicate", SAME_AGAIN)
         if earlier.chat_setting:
             self.workshop.remember(earlier.chat_setting)
-        return {name: getattr(earlier, name) for name in Report.MADE}
+        return {name: getattr(earlier, name) for name in (*Report.MADE, "world")}
 
-    def _create(self, reading: Reading) -> Made:
+    def _create_chat(self, path: str, transcript: Transcript, notes: Notes) -> Made:
+        """In several transactions, so that nobody waits for all of a long one."""
+        cast = cast_of_chat(transcript, self.target, self.shelf, path, notes)
+        session = ChatImport(self.workshop, transcript, notes).store(cast, self._advance)
+        if transcript.world and session.group_id:
+            wording = gettext_noop(
+                "A group chat has no lorebook of its own here. Add this one to the group, in the "
+                "studio: %(names)s."
+            )
+            notes.left_out("group-world", wording, transcript.world)
+        elif transcript.world:
+            link_world(self.owner, session, transcript.world, notes)
+        return {"session": session, "world": transcript.world}
+
+    def _create(self, path: str, reading: Reading) -> Made:
         workshop = self.workshop
         match reading.content:
             case Character() as character:
                 persona = workshop.persona(character, reading.original)
-                self._mount_world(persona, character.world, reading)
-                return {"persona": persona}
+                if character.world and not character.has_world:
+                    link_world(self.owner, persona, character.world, reading.notes)
+                return {"persona": persona, "world": character.world}
             case Setting(document):
                 setting = workshop.setting(document, reading.original)
                 if self.target and self.target.owner_id == self.owner.pk:
                     mount(self.target, [setting])
-                return {"chat_setting": setting}
+                if reading.kind != "lorebook":
+                    return {"chat_setting": setting}
+                supply_world(self.owner, setting, path)
+                return {"chat_setting": setting, "world": world_in(path)}
             case Profile(values, document):
                 (profile := checked_profile(self.owner, values)).save()
                 return {"profile": profile, "chat_setting": document and workshop.setting(document)}
@@ -135,19 +153,8 @@ class Importer:
                 add_memory_block(persona := self._own_persona(), block)
                 return {"persona": persona}
             case Account() as account:
-                restore_account(workshop, account)
+                restore_account(workshop, account, reading.notes)
         return {}
-
-    def _mount_world(self, persona: Persona, name: str, reading: Reading) -> None:
-        own = ChatSetting.objects.owned_by(self.owner).defer("document").order_by("created_at")
-        if name and (world := own.filter(name=name).last()):
-            mount(persona, [world])
-        elif name:
-            wording = gettext_noop(
-                "The card uses a lorebook that is not in it: %(names)s. Import that file for "
-                "this persona."
-            )
-            reading.notes.left_out("world", wording, name)
 
     def _own_persona(self) -> Persona:
         persona = self.target or self.shelf.only_persona()

@@ -5,7 +5,6 @@ from uuid import UUID, uuid4
 
 from django import forms
 from django.contrib.auth.decorators import login_required
-from django.core.paginator import Paginator
 from django.db.models import Count, Min, Q
 from django.http import HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -18,11 +17,8 @@ from rpstudio.accounts.models import User
 from rpstudio.problems import Refused
 from rpstudio.transfer.core import limits
 from rpstudio.transfer.core.files import TURNS, turn_of
-from rpstudio.transfer.exports.downloads import json_download
 from rpstudio.transfer.imports.importer import Importer
-from rpstudio.transfer.models import Batch, Report
-
-PAGE_SIZE = 50
+from rpstudio.transfer.models import Batch
 
 
 class TargetForm(forms.Form):
@@ -91,27 +87,3 @@ def _refusal(words: str) -> HttpResponse:
 def progress(request: UserRequest, batch_id: UUID) -> HttpResponse:
     counts = Batch.objects.filter(pk=batch_id, owner=request.user).values("done", "total")
     return JsonResponse(counts.first() or {"done": 0, "total": 0})
-
-
-@login_required
-def report(request: UserRequest, batch_id: UUID) -> HttpResponse:
-    batch = get_object_or_404(Batch, pk=batch_id, owner=request.user)
-    reports = (
-        batch.reports.select_related("persona", "session", "group")
-        .annotate(has_original=Q(original__isnull=False))
-        .defer("original")
-        .order_by("-is_refused", "pk")
-    )
-    page = Paginator(reports, PAGE_SIZE).get_page(request.GET.get("page"))
-    refused = batch.reports.filter(is_refused=True).count()
-    context = {"batch": batch, "page": page, "refused": refused}
-    return render(
-        request, "transfer/report.html", context | {"taken": page.paginator.count - refused}
-    )
-
-
-@login_required
-def original(request: UserRequest, report_id: int) -> HttpResponse:
-    kept = Report.objects.filter(batch__owner=request.user, original__isnull=False)
-    found = get_object_or_404(kept, pk=report_id)
-    return json_download(found.original, found.name)

@@ -1,0 +1,1 @@
+"""SillyTavern's macros as templates, and back."""

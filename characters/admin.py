@@ -27,6 +27,11 @@ class SiteSceneAdmin(OneRowAdmin):
     fields = ["scene", "based_on"]
     change_form_template = "characters/studio/site_scene.html"
 
+    def get_form(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
+        form = super().get_form(request, *args, **kwargs)
+        form.user = request.user
+        return form
+
 
 class Standing(admin.SimpleListFilter):
     title = _("standing")

@@ -17,6 +17,7 @@ PAGE_CHARACTERS = 500_000
 
 _LABELS = {
     "source": _("preset"),
+    "document": _("Source"),
     "memory_blocks": _("memory blocks"),
     "extras": _("other keys"),
     "pictures": _("stickers and pictures"),

@@ -10,7 +10,8 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from characters.core.frontmatter.fields import COMMAS
-from characters.core.scenes import OPTIONS, Layer, Option, Origin, check_overrides, origins, patched
+from characters.core.scenes import OPTIONS, Layer, Option, check_overrides, origins, patched
+from characters.option_fields import field_for, typed, worded
 from rpstudio.problems import Refused
 
 SOURCES = {
@@ -19,7 +20,7 @@ SOURCES = {
     "persona": _("the persona"),
     "group": _("the group"),
 }
-SWITCH = {"true": _("On"), "false": _("Off")}
+ENGINES = ("context.engine", "toolcall.engine")
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,7 @@ class SceneForm(forms.Form):
     """Edits `layer`, which lies on those `beneath` it. An empty field inherits.
 
     Options that `offers` turns down are not shown, and keep what the layer says of them.
+    `models` are the references and labels that an option which names a model may choose from.
     Show it with the template characters/scene_form.html, and read `cleaned_layer`.
     """
 
@@ -66,6 +68,7 @@ class SceneForm(forms.Form):
         layer: Layer | None,
         beneath: Mapping[str, Layer | None],
         offers: Callable[[Option], bool] = shared_options,
+        models: Mapping[str, str] | None = None,
         prefix: str = "scene",
     ) -> None:
         super().__init__(data, prefix=prefix)
@@ -78,11 +81,16 @@ class SceneForm(forms.Form):
         }
         for path, option in OPTIONS.items():
             if offers(option):
-                self.fields[path] = _field_for(option, self.inherited[path])
-                self.initial[path] = _typed(option, self.own[path]) if path in self.own else None
+                own = self.own.get(path)
+                self.fields[path] = field_for(option, self.inherited[path].value, own, models or {})
+                self.initial[path] = typed(option, own)
 
     def clean(self) -> None:
-        changes = {path: self.cleaned_data.get(path) for path in self.changed_data}
+        changes = {
+            path: self.cleaned_data.get(path) if str(self[path].data or "").strip() else None
+            for path in self.changed_data
+        }
+        changes |= self._paired_engine(changes)
         if "plugins" in changes:
             changes["plugins"] = self._switches(changes["plugins"] or "")
         try:
@@ -98,6 +106,16 @@ class SceneForm(forms.Form):
             field = problem.path if problem.path in self.fields else None
             self.add_error(field, problem.message(gettext))
 
+    def _paired_engine(self, changes: dict[str, Any]) -> dict[str, str | None]:
+        """The narrative engines work only together, so choosing or leaving one does both."""
+        changed = [path for path in ENGINES if path in changes]
+        if len(changed) != 1:
+            return {}
+        [one], [other] = changed, {*ENGINES} - {*changed}
+        chosen = changes[one] or self.inherited[one].value
+        beside = self.own.get(other, self.inherited[other].value)
+        return {other: changes[one]} if (chosen == "narrative") != (beside == "narrative") else {}
+
     def _switches(self, names: str) -> dict[str, bool | None]:
         were_off = {name: None for name, on in self.own.get("plugins", {}).items() if not on}
         return were_off | {name.strip(): False for name in COMMAS.split(names) if name.strip()}
@@ -110,42 +128,3 @@ class SceneForm(forms.Form):
         field, origin = self[path], self.inherited[path]
         inherited = worded(OPTIONS[path], origin.value)
         return Row(field, inherited, str(SOURCES[origin.layer]), field.value() not in (None, ""))
-
-
-def worded(option: Option, value: Any) -> str:
-    typed = _typed(option, value)
-    if option.type == "boolean":
-        return str(SWITCH[typed])
-    if option.type == "choice":
-        return gettext(option.choices[typed])
-    return gettext("not set") if typed in (None, "") else str(typed)
-
-
-def _typed(option: Option, value: Any) -> Any:
-    if option.type == "boolean":
-        return "true" if value else "false"
-    if option.type == "switches":
-        return ", ".join(name for name, on in value.items() if not on)
-    return int(value) if isinstance(value, float) and value.is_integer() else value
-
-
-def _field_for(option: Option, inherited: Origin) -> forms.Field:
-    common: Any = {
-        "label": gettext(option.title),
-        "help_text": gettext(option.help),
-        "required": False,
-    }
-    shown = worded(option, inherited.value)
-    if option.type in ("boolean", "choice"):
-        named = {value: gettext(label) for value, label in option.choices.items()} or SWITCH
-        choices = {"": gettext("Inherit (%(value)s)") % {"value": shown}, **named}
-        coerce = str if option.choices else "true".__eq__
-        return forms.TypedChoiceField(choices=choices, coerce=coerce, empty_value=None, **common)
-    field: forms.Field
-    if option.type in ("integer", "number"):
-        kind: Any = forms.IntegerField if option.type == "integer" else forms.FloatField
-        field = kind(min_value=option.minimum, max_value=option.maximum, **common)
-    else:
-        field = forms.CharField(empty_value=None, **common)
-    field.widget.attrs["placeholder"] = shown
-    return field

@@ -8,7 +8,7 @@ from characters.core.frontmatter import Document, Fields, split_document, with_v
 from rpstudio.problems import Problem, Refused, refuse_errors
 from rpstudio.problems import gettext_noop as _
 
-LABEL = re.compile(r"[A-Za-z0-9_-]{1,64}")
+LABEL = re.compile(r"[A-Za-z0-9_-]{1,100}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,7 +33,7 @@ def parse_memory_block(source: str) -> tuple[MemoryBlock, list[Problem]]:
     fields = Fields(document, document.compose(), [])
     label = fields.text("label")
     if not LABEL.fullmatch(label):
-        wording = _("A memory block needs a label of up to 64 letters, digits, - and _.")
+        wording = _("A memory block needs a label of up to 100 letters, digits, - and _.")
         fields.report("label", Problem("memory-block.bad-label", wording))
     title, description = fields.text("title"), fields.text("description")
     fields.warn_of_unread()

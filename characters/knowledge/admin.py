@@ -9,7 +9,7 @@ from django.db.models import Count, QuerySet
 from django.db.models.functions import Length
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect
-from django.urls import URLPattern, path
+from django.urls import URLPattern
 from django.utils.http import content_disposition_header
 from django.utils.text import capfirst
 from django.utils.translation import gettext
@@ -21,25 +21,23 @@ from characters.knowledge.library import Library
 from characters.knowledge.models import KnowledgeBase, KnowledgeEntry
 from characters.knowledge.search import search
 from characters.knowledge.source import BaseForm
-from characters.models import Persona
-from characters.studio import source
+from characters.studio.source import SourceTab
 from rpstudio.accounts.rates import throttle
 from rpstudio.accounts.storage import require_room
 from rpstudio.fulltext.core.excerpts import marked
 from rpstudio.fulltext.core.terms import query_terms
 from rpstudio.problems import Refused
-from rpstudio.studio.comparing import compare
+from rpstudio.studio.comparing import Line, compare
 from rpstudio.studio.forms import EditorForm, invalid
 from rpstudio.studio.history import HistoryPages
 from rpstudio.studio.links import Link
+from rpstudio.studio.models import Revision
 from rpstudio.studio.owned import OwnedAdmin, creator
 from rpstudio.studio.sites import studio
 
-BASE_PAGE = "studio:knowledge_knowledgebase_change"
-
 
 @admin.register(KnowledgeBase, site=studio)
-class BaseEditor(HistoryPages):
+class BaseEditor(SourceTab, HistoryPages):
     icon, position = "library_books", 40
     blurb = _("Notes and documents that your characters look things up in.")
     form = BaseForm
@@ -60,10 +58,7 @@ class BaseEditor(HistoryPages):
         return base.entry_count
 
     def get_urls(self) -> list[URLPattern]:
-        convert = require_POST(self.convert)
         return [
-            path("add/convert/", self.admin_site.admin_view(convert)),
-            self.route("change/convert/", convert, "convert"),
             self.route("upload/", require_POST(self.upload), "upload"),
             self.route("export/", self.export, "export"),
             self.action("duplicate/", self.duplicate, "duplicate"),
@@ -78,7 +73,7 @@ class BaseEditor(HistoryPages):
             found = search(Library.of([base]), query)[:5] if query else []
             context |= {
                 "page": Paginator(entries, 100).get_page(request.GET.get("page")),
-                "personas": Persona.objects.filter(knowledge_mounts__base=base, trial_of=None),
+                "used_by": base.own_uses(),
                 "is_creation": True,
                 "tools": [Link(_("History"), self.url("history", base.pk), "history")],
                 "exports": [Link(_("Export as JSON"), self.url("export", base.pk))],
@@ -96,37 +91,30 @@ class BaseEditor(HistoryPages):
         writing.save_entries(obj, entries, deleting=deleting, columns=columns)
         messages.success(request, _("Saved."))
 
-    def convert(self, request: HttpRequest, object_id: str | None = None) -> JsonResponse:
-        base = self.own_row(request, object_id) if object_id else None
-        return source.convert(request, self.get_form(request, base)(request.POST, instance=base))
-
     def history_view(self, request: HttpRequest, object_id: str, extra_context: Any = None) -> Any:
         response = super().history_view(request, object_id, extra_context)
         response.template_name = "knowledge/history.html"
         return response
 
-    def revision_view(self, request: HttpRequest, object_id: str, number: int) -> HttpResponse:
-        base = self.own_row(request, object_id)
-        revision = get_object_or_404(base.history, pk=number)
-        new = versions.after(base, revision)
-        if with_now := request.GET.get("with") == "now":
-            old, ids = versions.Version(base.name, base.extras, {}), new.entries
+    def changes(
+        self, request: HttpRequest, row: Any, revision: Revision, with_now: bool
+    ) -> dict[str, list[Line]]:
+        new = versions.after(row, revision)
+        if with_now:
+            old, ids = versions.Version(row.name, row.extras, {}), new.entries
         else:
-            old, ids = versions.before(base, revision), revision.content["entries"]
-        changes = [
-            (capfirst(gettext("name")), compare(old.name, new.name)),
-            (capfirst(gettext("other keys")), compare(old.extras, new.extras)),
-            (gettext("Entries"), compare(old.text_of(ids, base), new.text_of(ids, base))),
-        ]
-        context = {"title": _("History"), "original": base, "revision": revision}
-        context |= {"with_now": with_now, "changes": [each for each in changes if each[1]]}
-        return self.page(request, "studio/revision.html", context)
+            old, ids = versions.before(row, revision), revision.content["entries"]
+        return {
+            capfirst(gettext("name")): compare(old.name, new.name),
+            capfirst(gettext("other keys")): compare(old.extras, new.extras),
+            gettext("Entries"): compare(old.text_of(ids, row), new.text_of(ids, row)),
+        }
 
     def restore(self, request: HttpRequest, object_id: str, number: int) -> HttpResponse:
         base = self.own_row(request, object_id)
         writing.restore(base, get_object_or_404(base.history, pk=number))
         messages.success(request, _("That version is back."))
-        return redirect(BASE_PAGE, base.pk)
+        return redirect(base.editor_url)
 
     def clear_history(self, request: HttpRequest, object_id: str) -> HttpResponse:
         base = self.own_row(request, object_id)
@@ -139,7 +127,7 @@ class BaseEditor(HistoryPages):
         throttle(creator(request), "upload")
         copy = writing.duplicate(base)
         messages.success(request, _("This is your copy. Only you can see it."))
-        return redirect(BASE_PAGE, copy.pk)
+        return redirect(copy.editor_url)
 
     def export(self, request: HttpRequest, object_id: str) -> HttpResponse:
         base = self.own_row(request, object_id)
@@ -162,7 +150,7 @@ class BaseEditor(HistoryPages):
                 messages.error(request, refusal.problems[0].message(gettext))
             else:
                 messages.success(request, gettext("Added %(name)s.") % {"name": document.name})
-        return redirect(BASE_PAGE, base.pk)
+        return redirect(base.editor_url)
 
 
 class EntryForm(EditorForm):
@@ -198,15 +186,15 @@ class EntryEditor(OwnedAdmin):
         messages.success(request, _("Saved."))
 
     def after_saving(self, request: HttpRequest, row: Any) -> HttpResponse:
-        return redirect(BASE_PAGE, row.base_id)
+        return redirect(row.base.editor_url)
 
     def delete_model(self, request: HttpRequest, obj: Any) -> None:
         writing.delete_entry(obj)
 
     def delete_view(self, request: HttpRequest, object_id: str, extra_context: Any = None) -> Any:
-        base_id = self.own_row(request, object_id).base_id
+        base = self.own_row(request, object_id).base
         response = super().delete_view(request, object_id, extra_context)
-        return redirect(BASE_PAGE, base_id) if request.method == "POST" else response
+        return redirect(base.editor_url) if request.method == "POST" else response
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
         return redirect("studio:knowledge_knowledgebase_changelist")

@@ -4,8 +4,6 @@ import time
 from io import BytesIO
 
 from django.core.files.uploadedfile import UploadedFile
-from pypdf import PdfReader
-from pypdf.errors import FileNotDecryptedError
 
 from rpstudio.decoding import decoded
 from rpstudio.problems import Problem, Refused
@@ -49,6 +47,10 @@ def _plain_text(data: bytes, name: str) -> str:
 
 
 def _pdf_text(data: bytes, name: str) -> str:
+    # Slow to import, and seldom needed.
+    from pypdf import PdfReader
+    from pypdf.errors import FileNotDecryptedError
+
     pages, size, deadline = [], 0, time.monotonic() + MAX_PDF_SECONDS
     try:
         for page in PdfReader(BytesIO(data)).pages:

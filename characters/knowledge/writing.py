@@ -8,8 +8,6 @@ from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 from django.db.models import F
 from django.utils import timezone
-from django.utils.text import Truncator
-from django.utils.translation import gettext as _
 
 from characters.approval import withdraw_approval
 from characters.knowledge import versions
@@ -72,7 +70,7 @@ def restore(base: KnowledgeBase, revision: Revision) -> None:
 
 @transaction.atomic
 def duplicate(base: KnowledgeBase) -> KnowledgeBase:
-    name = _("%(name)s (copy)") % {"name": Truncator(base.name).chars(180)}
+    name = revisions.name_of_copy(base.name)
     copy = KnowledgeBase.objects.create(owner=base.owner, name=name)
     entries = [KnowledgeEntry(**entry.content()) for entry in base.entries.all()]
     save_entries(copy, entries, columns=base.content() | {"name": name})

@@ -66,7 +66,7 @@ class Playable(Creation):
         _("tagline"), max_length=200, blank=True, help_text=_("One line for the gallery.")
     )
     about = models.TextField(
-        _("about"), blank=True, help_text=_("Notes for people. The model never reads them.")
+        _("introduction"), blank=True, help_text=_("Notes for people. The model never reads them.")
     )
     tags = models.CharField(
         _("tags"), max_length=1000, blank=True, help_text=_("Separate them with commas.")
@@ -193,3 +193,7 @@ class SiteScene(models.Model):
 
     def __str__(self) -> str:
         return str(self._meta.verbose_name)
+
+    @classmethod
+    def layer(cls) -> dict[str, Any] | None:
+        return cls.objects.values_list("scene", flat=True).first()

@@ -12,7 +12,8 @@ from characters.core.scenes import OPTIONS, Layer, merge, origins
 from characters.models import ChatGroup, MemoryBlock, PersonaMount, Preset, SiteScene
 from characters.models.attachments import ATTACHMENTS
 from characters.models.uploads import pictures_in
-from characters.scene_form import SceneForm, worded
+from characters.option_fields import worded
+from characters.scene_form import SceneForm
 from characters.studio.pickers import Picker, grouped
 from characters.studio.pictures import PictureField, require_uploaded
 from characters.studio.preset_form import PresetForm
@@ -20,6 +21,7 @@ from characters.studio.prompts import Prompt, readable_book
 from chatsettings.core.prompts import Place, check_template
 from chatsettings.core.shapes import unstorable
 from chatsettings.models import ChatSetting
+from rpstudio.accounts.models import User
 from rpstudio.llm.routing import choices_for
 from rpstudio.problems import Refused
 from rpstudio.studio.forms import EditorForm, Text, invalid
@@ -33,9 +35,10 @@ class SceneField(SubformField):
         template = "characters/scene_form.html"
         super().__init__(template, "cleaned_layer", label=_("behaviour"), **kwargs)
 
-    def lay_on(self, layer: Layer, beneath: dict[str, Layer | None]) -> None:
+    def lay_on(self, layer: Layer, beneath: dict[str, Layer | None], user: User) -> None:
+        models = dict(choices_for(user))
         self.widget.make = lambda data, prefix: SceneForm(
-            data, layer=layer, beneath=beneath, prefix=prefix
+            data, layer=layer, beneath=beneath, models=models, prefix=prefix
         )
 
     def describe(self, layer: Layer) -> dict[str, str]:
@@ -53,7 +56,7 @@ class SiteSceneForm(EditorForm):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.fields["scene"].lay_on(self.instance.scene, {})  # type: ignore[attr-defined]
+        self.fields["scene"].lay_on(self.instance.scene, {}, self.user)  # type: ignore[attr-defined]
 
 
 class WithPreset(EditorForm):
@@ -98,8 +101,7 @@ class PlayableForm(EditorForm):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         fields: Any = self.fields
-        site = SiteScene.objects.values_list("scene", flat=True).first()
-        fields["scene"].lay_on(self.initial["scene"], {"site": site})
+        fields["scene"].lay_on(self.initial["scene"], {"site": SiteScene.layer()}, self.user)
         models = {"": gettext("Each person's usual model"), **dict(choices_for(self.user))}
         fields["model"].choices = {self.content["model"]: self.content["model"]} | models
         for key, attachment in ATTACHMENTS[type(self.instance)].items():
@@ -189,7 +191,10 @@ class PersonaForm(PlayableForm, WithPreset):
         unique="label",
         most=500,
         label=_("memory blocks"),
-        help_text=_("Notes that it always has in mind, when its context engine is world state."),
+        help_text=_(
+            "Notes that it always has in mind. They count once “Context engine” is set to "
+            "“World state”, under Behaviour."
+        ),
         add=_("Add a memory block"),
     )
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from django import forms
 from django.core.exceptions import ValidationError
-from django.utils.translation import gettext
+from django.utils.translation import gettext, pgettext_lazy
 from django.utils.translation import gettext_lazy as _
 
 from characters.core.frontmatter.fields import COMMAS, as_number
@@ -21,7 +21,8 @@ class Words(forms.CharField):
     """A list on one line. An item that holds a comma stands in quotes."""
 
     def __init__(self, **kwargs: Any) -> None:
-        super().__init__(required=False, **kwargs)
+        widget = forms.TextInput({"placeholder": _("Separate them with commas.")})
+        super().__init__(required=False, widget=widget, **kwargs)
 
     def prepare_value(self, value: Any) -> Any:
         if isinstance(value, list):
@@ -44,8 +45,8 @@ class Clock(forms.TimeField):
 
 
 class HoursRow(forms.Form):
-    start = Clock(label=_("from"))
-    end = Clock(label=_("until"))
+    start = Clock(label=pgettext_lazy("of hours", "from"))
+    end = Clock(label=pgettext_lazy("of hours", "until"))
 
     def clean(self) -> None:
         if self.cleaned_data.get("start", "") == self.cleaned_data.get("end") != "00:00":
@@ -71,24 +72,34 @@ def _number(label: Any, help_text: Any = "") -> forms.CharField:
     return forms.CharField(label=label, help_text=help_text, required=False, widget=widget)
 
 
-def _choice(label: Any, usual: Any, **others: Any) -> forms.ChoiceField:
-    return forms.ChoiceField(label=label, required=False, choices={"": usual, **others})
+def _choice(label: Any, help_text: Any, usual: Any, **others: Any) -> forms.ChoiceField:
+    choices = {"": usual, **others}
+    return forms.ChoiceField(label=label, help_text=help_text, required=False, choices=choices)
 
 
 class StatusRow(forms.Form):
     """Its fields have the names of the frontmatter's keys. The preset's parser checks them."""
 
-    key = forms.CharField(label=_("key"), widget=forms.TextInput({"placeholder": "mood"}))
-    label = _text(_("shown as"), example=_("Mood"))
+    key = forms.CharField(
+        label=_("name, in one word"), widget=forms.TextInput({"placeholder": _("mood")})
+    )
     initial = _text(_("starts at"), example=_("calm, or 80"))  # type: ignore[assignment]
     hint = _text(_("what changes it"), example=_("Better when praised, worse when rushed"))
-    type = _choice(_("kind"), _("As it starts"), number=_("Number"), text=_("Text"))
-    min = _number(_("lowest"))
+    label = _text(_("shown as"), _("Left empty, people see its name."))
+    type = _choice(
+        _("kind"),
+        _("Usually clear from what it starts at."),
+        _("As it starts"),
+        number=_("Number"),
+        text=_("Text"),
+    )
+    min = _number(_("lowest"), _("Left empty, that is 0."))
     max = _number(_("highest"), _("For a text, its greatest length."))
     maxDelta = _number(_("largest step"), _("The most that one reply can move a number."))
     budget = _number(_("shorten past"), _("A longer text is shortened by the model."))
     scope = _choice(
         _("kept for"),
+        _("Energy suits one chat. Fondness follows a person."),
         _("Each chat"),
         user=_("Each person in each chat"),
         person=_("Each person, across chats"),
@@ -96,6 +107,7 @@ class StatusRow(forms.Form):
     )
     writer = _choice(
         _("changed by"),
+        _("A judge or memory is steadier, and takes another model call."),
         _("The character, as it replies"),
         compute=_("A formula"),
         judge=_("A judge, after the reply"),
@@ -105,16 +117,45 @@ class StatusRow(forms.Form):
         _("formula"), _("It may use the other keys, MessageCount, IdleMinutes and Hour.")
     )
     visible = _choice(
-        _("the model sees it"), _("Always"), recent=_("For those who just spoke"), never=_("Never")
+        _("the model sees it"),
+        _("Hide what only a formula needs."),
+        _("Always"),
+        recent=_("For those who just spoke"),
+        never=_("Never"),
     )
     decayTo = _text(_("drifts back to"), _("Left empty, that is where it started."))
     halfLife = _text(_("halfway back after"), _("Such as 30m, 2h or 1d. Left empty, it stays."))
 
     advanced = (
-        "hint", "type", "min", "max", "maxDelta", "budget", "scope", "writer", "compute",
+        "label", "type", "min", "max", "maxDelta", "budget", "scope", "writer", "compute",
         "visible", "decayTo", "halfLife",
     )  # fmt: skip
 
+
+READY_STATUS = (
+    (
+        _("Add a mood"),
+        {
+            "key": _("mood"),
+            "label": _("Mood"),
+            "initial": _("calm"),
+            "hint": _("Better when praised, worse when rushed"),
+            "halfLife": "2h",
+        },
+    ),
+    (
+        _("Add energy"),
+        {
+            "key": _("energy"),
+            "label": _("Energy"),
+            "initial": "80",
+            "hint": _("Long talks wear it down"),
+            "max": "100",
+            "maxDelta": "10",
+            "halfLife": "4h",
+        },
+    ),
+)
 
 _USUAL = {"scope": "channel", "writer": "model", "visible": "always"}
 

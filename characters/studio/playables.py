@@ -3,7 +3,7 @@
 from typing import Any
 
 from django.contrib import admin, messages
-from django.http import HttpRequest, HttpResponse, HttpResponseRedirect, JsonResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.urls import URLPattern, path, reverse
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
@@ -16,17 +16,17 @@ from characters.studio.forms import GroupForm, PersonaForm, with_pickers
 from characters.studio.presets import day_link
 from characters.studio.prompts import preset_problems, readable_book
 from characters.studio.standing import standing_of
-from characters.studio.trials import with_drafts
+from characters.studio.trials import drafted_parts, with_drafts
 from chatsettings.core.linter import lint_for_private_chats
 from chatsettings.studio.mounting import HOSTS
 from rpstudio.studio.editors import CreationEditor, warn_of
 from rpstudio.studio.links import Link
-from rpstudio.studio.models import Content
+from rpstudio.studio.models import Content, Visibility
 from rpstudio.studio.owned import creator
 from rpstudio.studio.sites import studio
 
 
-class PlayableEditor(CreationEditor):
+class PlayableEditor(source.SourceTab, CreationEditor):
     change_form_template = "characters/studio/playable.html"
     sharing_fields = ("visibility", "allow_reuse", "rating", "tagline", "tags", "about")
     unread_keys = ("from_preset",)
@@ -50,21 +50,12 @@ class PlayableEditor(CreationEditor):
             (_("Source"), {"fields": ["json", "json_is_newer", "extras"]}),
         ]
 
-    def get_urls(self) -> list[URLPattern]:
-        convert, name = require_POST(self.convert), f"characters_{self.opts.model_name}_convert"
-        return [
-            path("add/convert/", self.admin_site.admin_view(convert), name=f"{name}_new"),
-            self.route("change/convert/", convert, "convert"),
-            *super().get_urls(),
-        ]
-
-    def convert(self, request: HttpRequest, object_id: str | None = None) -> JsonResponse:
-        row = self.own_row(request, object_id) if object_id else None
-        return source.convert(request, self.get_form(request, row)(request.POST, instance=row))
-
     def render_change_form(self, request: HttpRequest, context: Any, **kwargs: Any) -> Any:
         if row := kwargs.get("obj"):
-            context["standing"] = standing_of(self.model.objects.get(pk=row.pk))
+            stored = self.model.objects.get(pk=row.pk)
+            context |= {"standing": standing_of(stored), "drafted_parts": [*drafted_parts(stored)]}
+            if stored.visibility != Visibility.PRIVATE:
+                context["link"] = request.build_absolute_uri(stored.get_absolute_url())
         return super().render_change_form(request, context, **kwargs)
 
     def tools(self, row: Any) -> list[Link]:

@@ -11,6 +11,7 @@ from django.utils.translation import gettext_lazy as _
 from characters.core.frontmatter import split_document
 from characters.core.presets import SectionName, parse_preset, preset_parts, rewrite_preset
 from characters.studio.frontmatter import (
+    READY_STATUS,
     Clock,
     HoursRow,
     StatusRow,
@@ -41,6 +42,7 @@ _FOLDS = (
     (_("Names and interests"), _AS_THEY_ARE[:6], True),
     (_("Actions, thinking and tools"), _AS_THEY_ARE[6:], True),
 )
+_WHOM_IT_GREETS = _("In groups, and in private chats whose person asks for it.")
 
 
 class PresetForm(forms.Form):
@@ -71,6 +73,7 @@ class PresetForm(forms.Form):
     style = Prompt(
         Place.PERSONA_PROMPT,
         label=_("way of speaking"),
+        help_text=_("Its tone and habits, and what it would never say."),
         hint=_("Short sentences. Never explains a joke."),
     )
     example = Prompt(
@@ -85,33 +88,56 @@ class PresetForm(forms.Form):
         help_text=_("The model reads this last. Put here whatever changes, such as the time."),
     )
 
-    name = forms.CharField(label=_("own name"), required=False)
-    description = forms.CharField(label=_("in one line"), required=False)
+    name = forms.CharField(
+        label=_("own name"),
+        required=False,
+        help_text=_("It answers to this too, if it differs from the name above."),
+    )
+    description = forms.CharField(
+        label=_("in one line"),
+        required=False,
+        help_text=_("Who it is, for the judge model that decides when it joins in."),
+    )
     nick = Words(label=_("answers to"), help_text=_("Nicknames that call it in a group."))
     keywords = Words(label=_("keywords"), help_text=_("Words that make it look up in a group."))
     interests = Words(label=_("interests"), help_text=_("Topics that it likes to join in on."))
     mute = Words(label=_("mute phrases"), help_text=_("Saying one keeps it quiet for a while."))
 
-    sleep = RowsField(HoursRow, label=_("asleep"), add=_("Add sleeping hours"))
-    busy = RowsField(HoursRow, label=_("busy"), add=_("Add busy hours"))
-    morning = Clock(label=_("says good morning at"), required=False)
-    night = Clock(label=_("says good night at"), required=False)
+    sleep = RowsField(
+        HoursRow,
+        label=_("asleep"),
+        help_text=_("It never speaks first then, and is drowsy if woken. In each chat's own time."),
+        add=_("Add sleeping hours"),
+    )
+    busy = RowsField(
+        HoursRow,
+        label=_("busy"),
+        help_text=_("It still answers then, but joins in less."),
+        add=_("Add busy hours"),
+    )
+    morning = Clock(label=_("says good morning at"), required=False, help_text=_WHOM_IT_GREETS)
+    night = Clock(label=_("says good night at"), required=False, help_text=_WHOM_IT_GREETS)
 
     status = RowsField(
         StatusRow,
         label=_("status variables"),
         help_text=_("Things about it that change as you talk, such as mood or energy."),
+        ready=READY_STATUS,
         add=_("Add a status variable"),
     )
 
     elements = forms.MultipleChoiceField(
         label=_("besides talking, it may"),
+        help_text=_("A poke nudges someone, and a reaction puts an emoji on their message."),
         required=False,
         widget=forms.CheckboxSelectMultiple,
         choices={"sticker": _("Send stickers"), "poke": _("Poke"), "react": _("React")},
     )
     think = forms.ChoiceField(
         label=_("thinking"),
+        help_text=_(
+            "How the model thinks before it answers. Thoughts never show. Off is the fastest."
+        ),
         choices={
             "native": _("The model's own reasoning"),
             "tag": _("In a hidden tag"),
@@ -120,6 +146,9 @@ class PresetForm(forms.Form):
     )
     mode = forms.ChoiceField(
         label=_("tools"),
+        help_text=_(
+            "Tools let it look things up. In the background, a slow one does not hold up the chat."
+        ),
         choices={
             "delegate": _("A helper uses them in the background"),
             "native": _("It uses them itself"),

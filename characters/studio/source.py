@@ -1,4 +1,4 @@
-"""The source tab of a persona or a group: its whole content as JSON, to and from its form."""
+"""An editor's source tab: the whole content as JSON, to and from its form."""
 
 import json
 from typing import Any
@@ -6,8 +6,10 @@ from typing import Any
 from django import forms
 from django.core.exceptions import ValidationError
 from django.http import HttpRequest, JsonResponse, QueryDict
+from django.urls import URLPattern, path
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
+from django.views.decorators.http import require_POST
 
 from characters.core.scenes import check_overrides
 from chatsettings.core.shapes import read_json, unstorable
@@ -16,6 +18,7 @@ from rpstudio.problems import Problem, Refused, gettext_noop, refuse_errors
 from rpstudio.studio.forms import EditorForm, Text, invalid, placed
 from rpstudio.studio.live import LiveText, Reading, syntax
 from rpstudio.studio.models import Content
+from rpstudio.studio.owned import OwnedAdmin
 from rpstudio.studio.rows import RowsField
 from rpstudio.studio.subforms import as_posted, errors_of
 
@@ -103,7 +106,24 @@ class WithSource(EditorForm):
         return problems
 
 
-def convert(request: HttpRequest, form: WithSource) -> JsonResponse:
+class SourceTab(OwnedAdmin):
+    """For an editor whose form is `WithSource`."""
+
+    def get_urls(self) -> list[URLPattern]:
+        convert = require_POST(self.convert)
+        name = f"{self.opts.app_label}_{self.opts.model_name}_convert_new"
+        return [
+            path("add/convert/", self.admin_site.admin_view(convert), name=name),
+            self.route("change/convert/", convert, "convert"),
+            *super().get_urls(),
+        ]
+
+    def convert(self, request: HttpRequest, object_id: str | None = None) -> JsonResponse:
+        row = self.own_row(request, object_id) if object_id else None
+        return _converted(request, self.get_form(request, row)(request.POST, instance=row))
+
+
+def _converted(request: HttpRequest, form: WithSource) -> JsonResponse:
     """For a change of tab: the values to fill in on the other side."""
     if request.POST.get("json_is_newer"):
         errors = [placed(problem) for problem in form.source_problems]

@@ -1,5 +1,7 @@
 """The hidden copies in which a creator chats with their drafts before anyone else gets them."""
 
+from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import Any
 
 from django.db import transaction
@@ -28,17 +30,35 @@ def _follow_saves(creation: Creation, **signal: Any) -> None:
             _trial(trial.trial_of, _drafted(trial.trial_of))
 
 
+def drafted_parts(row: Creation) -> Iterator[Creation]:
+    """Publishing the row does not publish these."""
+    content = revisions.working_content(row)
+    lists = (_own_parts(row, key, content) for key in ATTACHMENTS[type(row)])
+    for part in chain(_followed_preset(row, content), *lists):
+        if revisions.draft_of(part):
+            yield part
+
+
 def _drafted(row: Creation) -> Content:
     content = revisions.working_content(row)
-    if preset_id := content.get("from_preset"):
-        followed = Preset.objects.filter(pk=preset_id, owner=row.owner_id, source=content["source"])
-        for preset in followed:
-            content["source"] = revisions.working_content(preset)["source"]
-    for key, attachment in ATTACHMENTS.get(type(row), {}).items():
-        own = attachment.target.objects.filter(pk__in=content[key], owner=row.owner_id)
-        tried = {str(part.pk): str(with_drafts(part).pk) for part in own}
+    for preset in _followed_preset(row, content):
+        content["source"] = revisions.working_content(preset)["source"]
+    for key in ATTACHMENTS.get(type(row), ()):
+        tried = {str(part.pk): str(with_drafts(part).pk) for part in _own_parts(row, key, content)}
         content[key] = [tried.get(pk, pk) for pk in content[key]]
     return content
+
+
+def _followed_preset(row: Creation, content: Content) -> list[Preset]:
+    if not content.get("from_preset"):
+        return []
+    own = Preset.objects.filter(pk=content["from_preset"], owner=row.owner_id)
+    return list(own.filter(source=content["source"]))
+
+
+def _own_parts(row: Creation, key: str, content: Content) -> Iterable[Creation]:
+    kind = ATTACHMENTS[type(row)][key].target
+    return kind.objects.filter(pk__in=content[key], owner=row.owner_id)
 
 
 def _trial(row: C, content: Content) -> C:

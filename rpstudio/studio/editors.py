@@ -89,6 +89,7 @@ class CreationEditor(HistoryPages):
             stored = self.model.objects.only("visibility", "owner").get(pk=kwargs["obj"].pk)
             context |= {
                 "is_shared": stored.is_shared,
+                "used_by": stored.own_uses(),
                 "exports": exports_of(kwargs["obj"]),
                 "tools": self.tools(kwargs["obj"]),
             }

@@ -12,9 +12,9 @@ from django.utils.text import capfirst
 from django.utils.translation import gettext as _
 
 from rpstudio.studio import revisions
-from rpstudio.studio.comparing import compare, outline
+from rpstudio.studio.comparing import Line, compare, outline
 from rpstudio.studio.links import exports_of
-from rpstudio.studio.models import Content, Creation
+from rpstudio.studio.models import Content, Creation, Revision
 from rpstudio.studio.owned import OwnedAdmin
 
 
@@ -38,14 +38,8 @@ class HistoryPages(OwnedAdmin):
     def revision_view(self, request: HttpRequest, object_id: str, number: int) -> HttpResponse:
         row = self.own_row(request, object_id)
         revision = get_object_or_404(row.history, pk=number)
-        if with_now := request.GET.get("with") == "now":
-            old, new = revisions.working_content(row), revision.content
-        else:
-            previous = row.history.filter(pk__lt=number).first()
-            old, new = previous.content if previous else {}, revision.content
-        fields = self._fields(request, row)
-        before, after = self.readable(fields, old), self.readable(fields, new)
-        changes = {label: compare(before.get(label), value) for label, value in after.items()}
+        with_now = request.GET.get("with") == "now"
+        changes = self.changes(request, row, revision, with_now)
         context = {
             "title": _("History"),
             "original": row,
@@ -54,6 +48,19 @@ class HistoryPages(OwnedAdmin):
             "changes": [(label, lines) for label, lines in changes.items() if lines],
         }
         return self.page(request, "studio/revision.html", context)
+
+    def changes(
+        self, request: HttpRequest, row: Any, revision: Revision, with_now: bool
+    ) -> dict[str, list[Line]]:
+        """By label: what that save changed or, `with_now`, what restoring it would change."""
+        if with_now:
+            old = revisions.working_content(row)
+        else:
+            previous = row.history.filter(pk__lt=revision.pk).first()
+            old = previous.content if previous else {}
+        fields = self._fields(request, row)
+        before, after = self.readable(fields, old), self.readable(fields, revision.content)
+        return {label: compare(before.get(label), value) for label, value in after.items()}
 
     def restore(self, request: HttpRequest, object_id: str, number: int) -> HttpResponse:
         row = self.own_row(request, object_id)

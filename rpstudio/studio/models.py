@@ -7,6 +7,7 @@ from django.contrib.contenttypes.fields import GenericForeignKey, GenericRelatio
 from django.contrib.contenttypes.models import ContentType
 from django.db import models
 from django.db.models import Q
+from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
 from rpstudio.accounts.models import User
@@ -104,6 +105,11 @@ class Creation(models.Model):
             options["update_fields"] = {*options["update_fields"], "revision", "updated_at"}
         super().save(**options)
 
+    @property
+    def editor_url(self) -> str:
+        page = f"studio:{self._meta.app_label}_{self._meta.model_name}_change"
+        return reverse(page, args=[self.trial_of_id or self.pk])
+
     def is_reusable_by(self, user_id: int) -> bool:
         shared = self.visibility == Visibility.PUBLIC and self.allow_reuse
         return shared or self.owner_id == user_id
@@ -121,6 +127,11 @@ class Creation(models.Model):
     def uses_of(cls, pk: UUID) -> list[models.QuerySet[Any]]:
         """The creations that are built from this one, by kind."""
         return [kind.objects.filter(**{lookup: pk}) for kind, lookup in USES[cls]]
+
+    def own_uses(self) -> list["Creation"]:
+        """Its owner's creations that are built from it."""
+        own = (rows.filter(owner=self.owner_id, trial_of=None) for rows in self.uses_of(self.pk))
+        return [row for rows in own for row in rows.only("name", "trial_of").distinct()[:20]]
 
     @classmethod
     def content_columns(cls) -> list[str]:

@@ -74,10 +74,13 @@ def discard_draft(row: Creation) -> None:
 def duplicate(row: C, owner: User) -> C:
     """A private copy. Only the owner's own copy has the draft in it."""
     content = working_content(row) if row.owner_id == owner.pk else row.content()
-    name = _("%(name)s (copy)") % {"name": Truncator(content["name"]).chars(180)}
     copy = row.blank_copy(owner)
-    save(copy, content | {"name": name})
+    save(copy, content | {"name": name_of_copy(content["name"])})
     return copy
+
+
+def name_of_copy(name: str) -> str:
+    return _("%(name)s (copy)") % {"name": Truncator(name).chars(180)}
 
 
 def record(row: Creation, content: Content, unpublished: list[str] | None = None) -> Revision:

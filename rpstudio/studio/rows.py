@@ -1,6 +1,7 @@
 """A list of like things, edited as rows that can be added, moved and removed."""
 
 import json
+from collections.abc import Sequence
 from typing import Any
 
 from django import forms
@@ -24,6 +25,7 @@ class Rows(forms.Widget):
             "row": self.field.row(auto_id=False),
             "advanced": getattr(self.field.form, "advanced", ()),
             "field": self.field,
+            "ready": [(label, json.dumps(row, default=str)) for label, row in self.field.ready],
         }
         return render_to_string("studio/rows.html", context)
 
@@ -35,7 +37,8 @@ class RowsField(forms.Field):
     """Each row is a dict that `form` checks. Keys that the form does not have are kept.
 
     With `plain`, the form has one field and the list holds its values. A row's fields that are
-    named in the form's `advanced` are folded away.
+    named in the form's `advanced` are folded away. Each of `ready` is a button's label and the
+    filled-in row that it adds.
     """
 
     widget = Rows
@@ -45,6 +48,7 @@ class RowsField(forms.Field):
         form: Any,
         *,
         add: str | Promise = "",
+        ready: Sequence[tuple[str | Promise, dict[str, Any]]] = (),
         plain: bool = False,
         unique: str | None = None,
         most: int = 200,
@@ -52,6 +56,7 @@ class RowsField(forms.Field):
     ) -> None:
         super().__init__(**{"required": False, **kwargs})
         self.form, self.add, self.unique, self.most = form, add or _("Add"), unique, most
+        self.ready = ready
         self.only = next(iter(form.base_fields)) if plain else None
         self.form_kwargs: dict[str, Any] = {}
         self.widget.field = self

@@ -51,8 +51,7 @@ def day_page(request: HttpRequest, kind: Any, pk: UUID) -> HttpResponse:
 
 def _played(content: Content, room: str, seed: int) -> dict[str, Any]:
     preset, zone = parse_preset(content["source"]), timezone.get_current_timezone()
-    site = SiteScene.objects.values_list("scene", flat=True).first()
-    scene = merge(site, content.get("scene"), None)
+    scene = merge(SiteScene.layer(), content.get("scene"), None)
     start = datetime.combine(timezone.localdate(), time(), zone)
     simulation = simulate(
         Character.of(content["name"], preset),

@@ -14,7 +14,11 @@ class Rows extends HTMLElement {
     this.adder = this.querySelector(":scope > [data-add]");
     this.only = this.getAttribute("only");
     this.input.addEventListener("change", () => this.draw());
-    this.adder.addEventListener("click", () => this.add().querySelector("[data-key]:not([type=hidden])").focus());
+    this.adders = this.querySelectorAll(":scope > :is([data-add], [data-ready])");
+    for (const button of this.adders) {
+      const item = () => JSON.parse(button.dataset.ready ?? "{}");
+      button.addEventListener("click", () => this.add(item()).querySelector("[data-key]:not([type=hidden])").focus());
+    }
     this.list.addEventListener("input", ({ target }) => {
       if (!target.dataset.key) return;
       this.#items.get(target.closest("rows-field > ol > li"))[target.dataset.key] = valueOf(target);
@@ -74,7 +78,7 @@ class Rows extends HTMLElement {
   }
 
   announce() {
-    this.adder.disabled = this.list.children.length >= this.getAttribute("most");
+    for (const button of this.adders) button.disabled = this.list.children.length >= this.getAttribute("most");
     this.dispatchEvent(new Event("rows:changed", { bubbles: true }));
   }
 }

@@ -32,6 +32,10 @@ class Tabs extends HTMLElement {
     return tab;
   }
 
+  open(panel) {
+    this.show(this.panels.indexOf(panel));
+  }
+
   show(shown) {
     this.shown = shown;
     sessionStorage.setItem(this.memory, shown);

@@ -48,14 +48,14 @@ class Answering(Options):
     )
     batch_ms: Annotated[int, HIGHER] = option(
         2 * SECOND,
-        _("Wait for more messages (ms)"),
+        _("Wait for more messages"),
         _("Where several people chat, messages this close together get one answer."),
         ge=0,
         le=MINUTE,
     )
     batch_max_ms: Annotated[int, HIGHER] = option(
         5 * SECOND,
-        _("Longest wait for more messages (ms)"),
+        _("Longest wait for more messages"),
         _("The answer starts after this long, even if people are still typing."),
         ge=0,
         le=2 * MINUTE,
@@ -81,7 +81,7 @@ class Following(Options):
 
     active_window_ms: Annotated[int, LOWER] = option(
         MINUTE,
-        _("Attention span (ms)"),
+        _("Attention span"),
         _("How long a conversation stays warm. A room's liveliness is measured over it too."),
         ge=0,
         le=24 * HOUR,
@@ -151,7 +151,7 @@ class Atmosphere(Options):
     )
     interject_gap_ms: Wait = option(
         30 * SECOND,
-        _("Pause before joining in again (ms)"),
+        _("Pause before joining in again"),
         _("It does not join in on a topic this soon after it last spoke."),
     )
     interject_daily_max: DailyMax = option(
@@ -162,7 +162,7 @@ class Atmosphere(Options):
     judge_model: Annotated[ModelName, towards("")] = option(
         "",
         _("Judge model"),
-        _("A small model that decides unclear moments to join in. Leave it empty for none."),
+        _("A small, cheap model that decides unclear moments to join in. It needs none."),
     )
     judge_threshold: Annotated[float, HIGHER] = option(
         0.55,
@@ -180,7 +180,7 @@ class Atmosphere(Options):
     )
     judge_gap_ms: Wait = option(
         MINUTE,
-        _("Pause between questions to the judge (ms)"),
+        _("Pause between questions to the judge"),
         _("The judge is asked at most once in this time."),
     )
     judge_daily_max: DailyMax = option(
@@ -200,7 +200,7 @@ class Repeating(Options):
     )
     repeat_window_ms: Annotated[int, LOWER] = option(
         5 * MINUTE,
-        _("Time for a repeat (ms)"),
+        _("Time for a repeat"),
         _("The two messages must be this close together."),
         ge=0,
         le=HOUR,

@@ -22,11 +22,11 @@ class Capabilities(Options):
 
     engine: Annotated[
         Literal["auto", PresetKind],
-        Labels(auto=_("Follow the preset"), character=_("Character"), plain=_("Plain")),
+        Labels(auto=_("Follow the preset"), character=_("Like a person"), plain=_("Like a story")),
     ] = option(
         "auto",
-        _("Engine"),
-        _("Choosing an engine refuses presets of the other kind."),
+        _("Kind of preset to accept"),
+        _("A character of the other kind then cannot reply. Most people leave this alone."),
     )
     status: bool = option(
         True,
@@ -45,7 +45,7 @@ class Capabilities(Options):
     )
     mute_minutes: Annotated[float, HIGHER] = option(
         10,
-        _("Length of a mute (minutes)"),
+        _("Length of a mute"),
         _("How long a mute phrase keeps the character silent."),
         ge=0.01,
         le=1440,
@@ -71,8 +71,8 @@ class Capabilities(Options):
     )
     plugins: dict[str, bool] = option(
         {},
-        _("Plugins"),
-        _("The names of this site's own plugins that are switched off. The others are on."),
+        _("Plugins to switch off"),
+        _("Names of add-ons that this site's operator installed, with commas between them."),
         max_length=100,
     )
     debug_stream: Switch = option(
@@ -100,7 +100,7 @@ class Memory(Options):
         towards("reply", "tool"),
     ] = option(
         "fork",
-        _("When memory is written"),
+        _("How memory is written"),
         _("In the background is the most thorough, and costs one more model call."),
     )
     favor: Annotated[
@@ -114,7 +114,7 @@ class Memory(Options):
     budget: Annotated[int, LOWER] = option(
         2000,
         _("Memory budget (characters)"),
-        _("The most memory in one prompt. The chat's own memory may take half of it."),
+        _("The most that it is reminded of for one reply. Half may be about this chat."),
         ge=100,
         le=20_000,
     )
@@ -139,7 +139,7 @@ class Delivery(Options):
     )
     typing_base_ms: int = option(
         800,
-        _("Pause before typing (ms)"),
+        _("Pause before typing"),
         _("The first bubble shows at once. Each later one waits this long, plus its typing time."),
         ge=0,
         le=MINUTE,
@@ -153,14 +153,14 @@ class Delivery(Options):
     )
     typing_min_ms: int = option(
         300,
-        _("Shortest wait for a bubble (ms)"),
+        _("Shortest wait for a bubble"),
         _("Bubbles are at least this far apart."),
         ge=0,
         le=MINUTE,
     )
     typing_max_ms: int = option(
         5000,
-        _("Longest wait for a bubble (ms)"),
+        _("Longest wait for a bubble"),
         _("Bubbles are at most this far apart. With 0, they all show at once."),
         ge=0,
         le=MINUTE,

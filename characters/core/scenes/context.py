@@ -39,14 +39,17 @@ class StandardContext(Options):
     max_tokens: Annotated[int | None, LOWER] = option(
         None,
         _("Prompt budget (tokens)"),
-        _("Past it, old turns are summarised. Empty: 32,000, or 128,000 for a character preset."),
+        _(
+            "The most that the model reads for one reply; a token is most of a word. Past it, old "
+            "messages are summarised. Usually 32,000, or 128,000 if it talks like a person."
+        ),
         ge=200,
         le=10_000_000,
     )
     refill_ratio: float | None = option(
         None,
         _("Share kept after a summary"),
-        _("Lower means rarer summaries. Empty: 0.8, or 0.25 for a character preset."),
+        _("Lower means rarer summaries. Usually 4/5, or 1/4 if it talks like a person."),
         ge=0.05,
         le=0.95,
     )
@@ -116,8 +119,9 @@ class Context(Options):
         "standard",
         _("Context engine"),
         _(
-            "Standard keeps the history and summarises it. World state keeps a fixed number of "
-            "messages. Narrative keeps a running script, and needs the narrative tool engine."
+            "What the model reads of the past. Standard: all of it, the oldest part as a summary. "
+            "World state: the newest messages and its memory blocks. Narrative: a running account "
+            "of the story, which takes more model calls."
         ),
     )
     standard: StandardContext = StandardContext()
@@ -136,7 +140,7 @@ class Recall(Options):
     share: Annotated[float, LOWER] = option(
         0.015,
         _("Share of the prompt for recall"),
-        _("Recalled text is never cached, so a larger share is slower and costs more."),
+        _("How much of what the model reads may be old messages. More is slower and dearer."),
         ge=0,
         le=0.5,
     )
@@ -148,12 +152,12 @@ class NarrativeStages(Options):
     decoder_model: ModelName = option(
         "",
         _("Model that calls tools"),
-        _("A model or a model group. Empty uses the persona's model."),
+        _("With none, the persona's own model does it."),
     )
     reply_model: ModelName = option(
         "",
         _("Model that writes the reply"),
-        _("A model or a model group. Empty uses the persona's model."),
+        _("With none, the persona's own model does it."),
     )
     narrator_instructions: Instructions = option(
         "",
@@ -178,7 +182,10 @@ class ToolCalls(Options):
     engine: Engine = option(
         "standard",
         _("Tool engine"),
-        _("How steps are run. Narrative goes with the narrative context engine, and only with it."),
+        _(
+            "How it works out what to do. World state makes it think before each step. Narrative "
+            "goes with the narrative context engine, and only with it."
+        ),
     )
     mode: Annotated[
         Literal["auto", ToolMode],
@@ -193,7 +200,7 @@ class ToolCalls(Options):
     ] = option(
         "auto",
         _("Who runs tools"),
-        _("In the background, a slow tool does not hold up the chat."),
+        _("Tools let it look things up. In the background, a slow one does not hold up the chat."),
     )
     max_steps: Annotated[int, LOWER] = option(
         8,

@@ -35,7 +35,7 @@ class SpeakingUp(Options):
     proactive_chance: Chance = option(
         0.35,
         _("Chance to speak up"),
-        _("Drawn each time that it could break a silence or add an afterthought in a group."),
+        _("It applies whenever it could break a silence or add an afterthought in a group."),
     )
     proactive_daily_max: DailyMax = option(
         4,
@@ -44,26 +44,26 @@ class SpeakingUp(Options):
     )
     proactive_check_ms: Annotated[int, HIGHER] = option(
         10 * MINUTE,
-        _("Time between looks at a quiet group (ms)"),
-        _("Each look is one draw."),
+        _("Time between looks at a quiet group"),
+        _("At each look it may speak up, by the chance above."),
         ge=SECOND,
         le=24 * HOUR,
     )
     proactive_idle_ms: Wait = option(
         45 * MINUTE,
-        _("Silence before speaking up (ms)"),
+        _("Silence before speaking up"),
         _("How long the group must have been quiet."),
     )
     proactive_fresh_ms: Annotated[int, LOWER] = option(
         24 * HOUR,
-        _("Silence after which it gives up (ms)"),
+        _("Silence after which it gives up"),
         _("A group where no person has spoken for this long is left alone."),
         ge=0,
         le=30 * 24 * HOUR,
     )
     proactive_gap_ms: Wait = option(
         2 * HOUR,
-        _("Time between broken silences (ms)"),
+        _("Time between broken silences"),
         _("The least time from one try to the next in the same group."),
     )
     proactive_from_hour: Annotated[int, HIGHER] = option(
@@ -125,7 +125,7 @@ class Afterthoughts(Options):
     )
     active_chime_idle_ms: Wait = option(
         20 * SECOND,
-        _("Quiet before an afterthought in a group (ms)"),
+        _("Quiet before an afterthought in a group"),
         _("Any new message cancels the afterthought."),
     )
     active_chime_max: Annotated[int, LOWER] = option(
@@ -147,13 +147,13 @@ class Afterthoughts(Options):
     )
     private_afterthought_idle_ms: Wait = option(
         15 * SECOND,
-        _("Quiet before a private afterthought (ms)"),
+        _("Quiet before a private afterthought"),
         _("Any new message cancels the afterthought."),
     )
     private_afterthought_chance: Chance = option(
         0.3,
         _("Chance of a private afterthought"),
-        _("Drawn once after each answer."),
+        _("This applies once after each answer."),
     )
     private_afterthought_daily_max: DailyMax = option(
         10,

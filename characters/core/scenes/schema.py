@@ -33,9 +33,9 @@ class Scene(
         if self.engine in ("auto", kind):
             return
         wording = (
-            _("The scene asks for the character engine, but this is a plain preset.")
+            _("Its behaviour is set to “Like a person”, but this is a plain preset.")
             if kind == "plain"
-            else _("The scene asks for the plain engine, but this is a character preset.")
+            else _("Its behaviour is set to “Like a story”, but this is a character preset.")
         )
         raise Refused(Problem("preset.kind-mismatch", wording, path="engine"))
 

@@ -23,6 +23,22 @@ if (form.elements.json) {
   field("visibility").append(copyOf("sharing-notes"));
 }
 
+document.querySelector("[data-share]")?.addEventListener("click", () => {
+  const panel = field("visibility").closest("[data-tab]");
+  panel.parentElement.open(panel);
+  form.elements.visibility.focus();
+});
+
+const copier = form.querySelector("[data-copied]");
+if (copier) {
+  // There is no clipboard on a page that is served without HTTPS to another device.
+  copier.hidden = !navigator.clipboard;
+  copier.addEventListener("click", async () => {
+    await navigator.clipboard.writeText(copier.previousElementSibling.href);
+    copier.textContent = copier.dataset.copied;
+  });
+}
+
 if (field("memory_blocks")) {
   const rows = field("memory_blocks").querySelector("rows-field");
   rows.append(copyOf("block-files"));

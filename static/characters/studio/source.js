@@ -7,8 +7,8 @@ export function linkSource(form) {
   const { json, json_is_newer: isNewer } = form.elements;
   const panel = json.closest("[data-tab]");
   const tabs = panel.parentElement;
-  const errors = element("ul", { className: "errorlist", role: "alert" });
-  const openSource = () => tabs.show(tabs.panels.indexOf(panel));
+  const errors = element("ul", { className: "errorlist", ariaLive: "assertive" });
+  const openSource = () => tabs.open(panel);
   json.parentElement.parentElement.prepend(errors);
 
   async function convert() {

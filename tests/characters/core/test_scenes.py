@@ -1,3 +1,6 @@
+import json
+import re
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -12,6 +15,7 @@ from characters.core.scenes import (
     patched,
 )
 from rpstudio.problems import Refused
+from tests.shared import SHARED, needs_shared
 
 NARRATIVE = {"context": {"engine": "narrative"}, "toolcall": {"engine": "narrative"}}
 
@@ -62,6 +66,16 @@ def test_every_option_is_described_and_its_default_is_valid():
             assert option.value_in(merge(NARRATIVE, {option.path: value})) in option.choices
     assert merge(check_overrides({path: o.default for path, o in OPTIONS.items()})) == Scene()
     assert OPTIONS["proactive"].section == "Speaking up"
+
+
+@needs_shared
+def test_options_have_the_names_and_defaults_that_people_know_from_other_programs():
+    published = (SHARED / "spec" / "speaking-rules.txt").read_text("utf-8")
+    for key in re.findall(r"`((?:proactive|active|private|group|delay)[A-Z]\w+)`", published):
+        assert key in OPTIONS or key == "proactiveSkip"
+    defaults = re.findall(r"^  (\w+): (\S+) +#", published, re.MULTILINE)
+    assert len(defaults) > 10
+    assert all(OPTIONS[key].default == json.loads(value) for key, value in defaults)
 
 
 def test_all_faults_are_named_at_once():

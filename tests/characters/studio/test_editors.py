@@ -4,14 +4,13 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
-from characters.models import ChatGroup, Persona, Preset, SiteScene
-from characters.scene_form import SceneForm
+from characters.models import ChatGroup, Persona, Preset
 from chatsettings.models import ChatSetting
 from rpstudio.studio import revisions
 from sessions.models import Session
 from sessions.stage import Stage
 from tests.chatting import make_group, make_persona, make_setting
-from tests.studio.editing import Editor, signed_in, url_of
+from tests.studio.editing import Editor, signed_in
 
 
 def test_a_persona_is_made_whole_on_one_screen(ming):
@@ -41,7 +40,7 @@ def test_a_persona_is_made_whole_on_one_screen(ming):
         ({"greetings": "{"}, "cannot be read"),
         ({"greetings": ["{{command stop}}"]}, "cannot be used here"),
         ({"scene__engine": "character"}, "this is a plain preset"),
-        ({"scene-context.engine": "narrative"}, "work only together"),
+        ({"scene-context.engine": "narrative", "scene-toolcall.engine": "v3"}, "only together"),
         ({"scene__maxBubbles": "500"}, "less than or equal to 30"),
     ],
 )
@@ -108,8 +107,12 @@ class TestTryIt:
             row = make_group(ming, persona, **parts)
         revisions.save(setting, with_field("coins"))
         revisions.save(theirs, with_field("unpublished"))
-        Editor(ming, row).save("_try")
+        editor = Editor(ming, row)
+        assert editor.response.context["drafted_parts"] == [setting]
+        editor.save("_try")
         assert tried() == ("Old.", ["coins"])
+        assert kind.objects.get(trial_of=row).editor_url == row.editor_url
+        assert Editor(ming, setting).response.context["used_by"] == [row]
         revisions.save(setting, with_field("gems"))
         assert tried() == ("Old.", ["gems"])
 
@@ -186,33 +189,3 @@ class TestSourceTab:
             True,
             1,
         )
-
-
-class TestScenes:
-    def test_each_option_says_where_its_value_comes_from(self):
-        beneath = {"site": {"maxBubbles": 3, "mute": False}, "persona": {"maxBubbles": 4}}
-        form = SceneForm(layer={"mute": True}, beneath=beneath)
-        every = (row for section in form.sections() for row in section.rows)
-        rows = {row.field.name: (row.inherited, row.source, row.is_set) for row in every}
-        assert rows["maxBubbles"] == ("4", "the persona", False)
-        assert rows["mute"] == ("Off", "the site", True)
-        assert rows["memory.budget"] == ("2000", "the default", False)
-
-    def test_an_empty_field_inherits_and_an_option_not_offered_is_kept(self):
-        form = SceneForm(
-            {"scene-maxBubbles": "", "scene-delayJitter": "0", "scene-plugins": "dice， weather"},
-            layer={"maxBubbles": 2, "mute": False, "plugins": {"old": False, "kept": True}},
-            beneath={},
-            offers=lambda option: option.path != "mute",
-        )
-        assert form.is_valid()
-        plugins = {"kept": True, "dice": False, "weather": False}
-        assert form.cleaned_layer == {"mute": False, "delayJitter": 0, "plugins": plugins}
-
-    def test_staff_set_the_sites_and_creators_see_it(self, site_owner, ming):
-        address = url_of(SiteScene, "changelist", site="admin")
-        assert signed_in(ming).get(address).url.startswith("/admin/login/")
-        signed_in(site_owner).get(address)
-        Editor(site_owner, SiteScene.objects.get(), "admin").save("_continue", scene__maxBubbles=3)
-        assert SiteScene.objects.get().scene == {"maxBubbles": 3}
-        assert "From the site" in Editor(ming, Persona).page

@@ -17,6 +17,7 @@ from chatsettings.studio.bench import outcomes
 from chatsettings.studio.entries import ENTRY_LISTS
 from chatsettings.studio.forms import SettingForm
 from chatsettings.studio.gallery import RecipePages
+from chatsettings.studio.mounting import mount
 from rpstudio.studio.links import PAGES, Link
 from rpstudio.studio.models import Content
 from rpstudio.studio.sites import studio
@@ -29,7 +30,7 @@ class ChatSettingEditor(RecipePages):
     blurb = _("Meters, dice, menus and lore: the mechanics that you mount on a persona or a group.")
 
     form = SettingForm
-    fieldsets = [(None, {"fields": ["name", "document", "rehearsals"]})]
+    fieldsets = [(None, {"fields": ["name", "host", "document", "rehearsals"]})]
     change_form_template = "chatsettings/editor.html"
     unread_keys = ("rehearsals",)
 
@@ -42,16 +43,18 @@ class ChatSettingEditor(RecipePages):
     def render_change_form(self, request: HttpRequest, context: Any, **kwargs: Any) -> Any:
         return super().render_change_form(request, context | {"lists": ENTRY_LISTS}, **kwargs)
 
+    def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
+        super().save_model(request, obj, form, change)
+        if host := form.cleaned_data["host"]:
+            messages.success(request, mount(obj, host))
+
     def saved(self, request: HttpRequest, row: Any, content: Content) -> None:
         if not (rehearsals := read_saved(content["rehearsals"])):
             return
         book = Rulebook([parse_setting(content["document"])])
-        failed = [outcome for outcome in outcomes(rehearsals, book) if outcome.faults]
-        for name, faults in failed:
+        for name, faults in (outcome for outcome in outcomes(rehearsals, book) if outcome.faults):
             wording = gettext("The rehearsal “%(name)s” no longer goes as it did. %(fault)s")
             messages.warning(request, wording % {"name": name, "fault": faults[0]})
-        if not failed:
-            messages.success(request, gettext("Every saved rehearsal still passes."))
 
 
 PAGES += [

@@ -1,7 +1,8 @@
 """What the studio's live fields know about templates, patterns, conditions and settings."""
 
+import json
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Annotated, Literal
 
@@ -13,7 +14,7 @@ from pydantic.alias_generators import to_camel
 from chatsettings.core import limits
 from chatsettings.core.checks import untitled
 from chatsettings.core.conditions import parse_terms
-from chatsettings.core.documents import RULES, Document, named, read_document
+from chatsettings.core.documents import FIELDS, RULES, Document, named, read_document
 from chatsettings.core.failures import Failure, too_long
 from chatsettings.core.language.expressions import plain_punctuation
 from chatsettings.core.language.places import PARTY_NAMES, Place
@@ -21,11 +22,14 @@ from chatsettings.core.language.tokens import Token
 from chatsettings.core.linter import review
 from chatsettings.core.patterns.matching import Budget, with_names
 from chatsettings.core.prompts import check_template
-from chatsettings.core.schema import SEARCH_NAMES, Injection, Rule
+from chatsettings.core.schema import SEARCH_NAMES, Injection, Rule, StateField
 from chatsettings.core.shapes import offset_of, read_part
 from rpstudio.accounts.models import User
 from rpstudio.problems import Problem
 from rpstudio.studio.live import Reading, Span, Tag, syntax
+
+#: By id. One that is still being typed has no definition.
+Fields = Mapping[str, StateField | None]
 
 HINTS = {
     "User": _("the person's name"),
@@ -109,11 +113,18 @@ class Within(BaseModel):
 
     @property
     def flags(self) -> str:
-        entries = self.document.get(self.entries)
-        first = entries[0] if isinstance(entries, list) and entries else {}
-        return (read_part(Rule, first) if self.entries == RULES else read_part(Injection, first))[
-            0
-        ].flags
+        first = next(iter(self._listed(self.entries)), {})
+        if self.entries == RULES:
+            return read_part(Rule, first)[0].flags
+        return read_part(Injection, first)[0].flags
+
+    @property
+    def fields(self) -> dict[str, StateField]:
+        read = (read_part(StateField, each) for each in self._listed(FIELDS)[: limits.FIELDS])
+        return {field.id: field for field, faults in read if not faults}
+
+    def _listed(self, key: str) -> list[object]:
+        return entries if isinstance(entries := self.document.get(key), list) else []
 
 
 class Options(BaseModel):
@@ -134,11 +145,12 @@ class PatternOptions(Options):
 
 @syntax("template", TemplateOptions)
 def read_template(text: str, options: TemplateOptions, user: User) -> Reading:
-    reading = template_reading(text, options.place, options.fields)
+    defined = options.within.fields if options.within else {}
+    reading = template_reading(text, options.place, dict.fromkeys(options.fields) | defined)
     return replace(reading, problems=options.within.problems()) if options.within else reading
 
 
-def template_reading(text: str, place: Place, fields: Collection[str]) -> Reading:
+def template_reading(text: str, place: Place, fields: Fields) -> Reading:
     if len(text) > limits.TEMPLATE_CHARACTERS:
         raise too_long(limits.TEMPLATE_CHARACTERS)
     tokens = [token for token in place.tokens(text) if token.kind != "text"]
@@ -147,7 +159,7 @@ def template_reading(text: str, place: Place, fields: Collection[str]) -> Readin
         problems=check_template(text, place, fields),
         highlights=[Span(t.start, t.end, _PAINTED.get(t.kind, t.kind)) for t in tokens],
         fixes=sorted({*_wide_braces(text), *_wide_signs(text, tokens)}),
-        words=dict.fromkeys(fields, gettext("state field"))
+        words={name: f.label if f else gettext("state field") for name, f in fields.items()}
         | {word: str(HINTS.get(word, "")) for word in built_in},
         tags=list(_tags(place, fields)),
     )
@@ -197,7 +209,10 @@ def _painted(signs: re.Pattern[str], text: str) -> list[Span]:
     return [Span(*sign.span(), str(sign.lastgroup)) for sign in found]
 
 
-def _tags(place: Place, fields: Collection[str]) -> Iterator[Tag]:
+def _tags(place: Place, fields: Fields) -> Iterator[Tag]:
+    offered = [field for field in fields.values() if field][:12]
+    if "set" in place.keywords:
+        yield from map(_change, offered)
     person, character = PARTY_NAMES if place is Place.RULE else ("User", "Target")
     yield Tag(gettext("Person's name"), f"{{{{{person}}}}}")
     yield Tag(gettext("Character's name"), f"{{{{{character}}}}}")
@@ -207,7 +222,24 @@ def _tags(place: Place, fields: Collection[str]) -> Iterator[Tag]:
     for keyword, (label, before, after) in STATEMENT_TAGS.items():
         if keyword in place.keywords:
             yield Tag(str(label), before, after)
-    yield from (Tag(name, f"{{{{{name}}}}}") for name in list(fields)[:12])
+    if place is Place.RULE:
+        yield Tag(gettext("A button that sends it"), "[$0](rengeguan://chat/send?text=$0)")
+    for field in offered:
+        yield Tag(gettext("Show %(label)s") % {"label": field.label}, f"{{{{{field.id}}}}}")
+
+
+def _change(field: StateField) -> Tag:
+    """A whole `set`, which works as it stands and shows how to write another."""
+    match field.type:
+        case "number":
+            wording, value = gettext("Add to %(label)s"), f"{field.id}+1"
+        case "boolean":
+            wording, value = gettext("Switch on %(label)s"), "true"
+        case _:
+            option = next(reversed(field.enum_options), None) if field.type == "enum" else None
+            wording = gettext("Set %(label)s")
+            value = json.dumps(option or field.label, ensure_ascii=False)
+    return Tag(wording % {"label": field.label}, f"{{{{set {field.id}={value}}}}}")
 
 
 def _wide_braces(text: str) -> Iterator[Span]:

@@ -70,9 +70,7 @@ def guarded(
     then = read(rulebook_of(edition), now.outcome)
     reveals = tells_more(entry.text, then.text) and tells_more(now.text, then.text)
     # With no rules left, as after a deletion, the chat also keeps its dice and its buttons.
-    return (
-        then if reveals or then.stalls or not book.edition else replace(now, outcome=then.outcome)
-    )
+    return then if reveals or not book.edition else replace(now, outcome=then.outcome)
 
 
 @every(24 * 3600)

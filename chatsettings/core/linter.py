@@ -8,7 +8,7 @@ from itertools import islice
 from chatsettings.core import limits
 from chatsettings.core.checks import about, templates_of, under
 from chatsettings.core.documents import Document, entries_of, parse_setting
-from chatsettings.core.failures import Failure, warning
+from chatsettings.core.failures import Failure, excerpt, warning
 from chatsettings.core.language import lints
 from chatsettings.core.language.expressions import names_in
 from chatsettings.core.language.templates import Assignment, Command, has_output
@@ -22,6 +22,8 @@ from rpstudio.problems import gettext_noop as _
 PROBE = "Hello, 你好!"
 #: What JSON makes of `\b` and `\f` when their backslash is not doubled.
 LOST_BACKSLASH = re.compile("[\b\f]")
+#: A mark such as `[gift]` or `[fare (\d+)]`, typed as it stands in a message.
+BARE_MARK = re.compile(r"\[(?![^\]]*\w-\w)[^\W\d_]{2}[^\[\]]*\]")
 LAYOUT_BREAK = re.compile(r"\{\{\s*(?:if|elseif|else|when)\b[^{}]*\}\}\r?\n", re.IGNORECASE)
 
 
@@ -166,6 +168,12 @@ def _pattern(pattern: Pattern) -> Iterator[Problem]:
         wording = _("In Dart and JavaScript, \\%(letter)s here is only the letter %(letter)s.")
         problem = warning("lint.idle-escape", wording, letter=pattern.source[at + 1])
         yield problem.at(pattern.source, at)
+    if BARE_MARK.fullmatch(pattern.source):
+        wording = _(
+            "Square brackets mean any one of the characters inside them. To find the mark with "
+            "its brackets, write %(fix)s."
+        )
+        yield warning("lint.bare-mark", wording, fix=f"\\[{excerpt(pattern.source[1:-1], 80)}\\]")
     if lost := LOST_BACKSLASH.search(pattern.source):
         wording = _("A backslash was lost here. In JSON, write \\\\b for \\b.")
         yield warning("lint.lost-backslash", wording).at(pattern.source, lost.start())

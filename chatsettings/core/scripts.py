@@ -12,11 +12,10 @@ from pydantic import AwareDatetime, BaseModel, Field, TypeAdapter
 
 from chatsettings.core import limits
 from chatsettings.core.patterns.matching import Budget
-from chatsettings.core.rehearsal import mismatches, rehearse
+from chatsettings.core.rehearsal import Mismatch, mismatches, rehearse
 from chatsettings.core.rulebook import Rulebook
 from chatsettings.core.shapes import read_as
 from chatsettings.core.stage import Result
-from rpstudio.problems import Problem
 
 #: The parts of a result that a saved rehearsal holds the setting to.
 EXPECTED = ("stored", "stop", "views", "state", "injections")
@@ -57,7 +56,7 @@ class Played:
     result: Result
     #: The fields' values before it.
     before: Result
-    mismatches: list[Problem]
+    mismatches: list[Mismatch]
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,8 +68,8 @@ class Performance:
     recording: Rehearsal
 
     @property
-    def mismatches(self) -> list[Problem]:
-        return [problem for played in self.lines for problem in played.mismatches]
+    def mismatches(self) -> list[Mismatch]:
+        return [mismatch for played in self.lines for mismatch in played.mismatches]
 
 
 def perform(rehearsal: Rehearsal, book: Rulebook, now: datetime, budget: Budget) -> Performance:
@@ -84,7 +83,7 @@ def perform(rehearsal: Rehearsal, book: Rulebook, now: datetime, budget: Budget)
         request = next(results) if line.by in rehearsal.characters else {}
         result = request | next(results)
         found = mismatches(len(lines), line.expect, result)
-        lines.append(Played(line, result, state, [mismatch.problem for mismatch in found]))
+        lines.append(Played(line, result, state, list(found)))
         state = result["state"]
     steps = [
         one.line.model_copy(

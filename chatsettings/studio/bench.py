@@ -2,19 +2,27 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any, NamedTuple
+from contextlib import suppress
+from itertools import product
+from typing import Any, NamedTuple, get_args
 
 from django.template.loader import render_to_string
 from django.utils import timezone
+from django.utils.html import escape
+from django.utils.safestring import SafeString, mark_safe
 from django.utils.translation import gettext as _
 
 from chatsettings.core import limits
-from chatsettings.core.failures import from_trace
+from chatsettings.core.failures import Failure, excerpt, from_trace
 from chatsettings.core.language.values import Value, as_text, same
+from chatsettings.core.options import replace_options
 from chatsettings.core.patterns.matching import Budget
+from chatsettings.core.rehearsal import Mismatch
 from chatsettings.core.rulebook import Rulebook
+from chatsettings.core.schema import Channel
 from chatsettings.core.scripts import Performance, Played, Rehearsal, perform
-from rpstudio.problems import Problem, Refused
+from chatsettings.studio.entries import CHANNELS
+from rpstudio.problems import Refused
 
 
 class Outcome(NamedTuple):
@@ -27,10 +35,11 @@ def outcomes(rehearsals: Iterable[Rehearsal], book: Rulebook) -> Iterator[Outcom
     budget = Budget(limits.REHEARSAL_SECONDS)
     for rehearsal in rehearsals:
         try:
-            faults = perform(rehearsal, book, timezone.localtime(), budget).mismatches
+            found = perform(rehearsal, book, timezone.localtime(), budget).mismatches
         except Refused as refusal:
-            faults = list(refusal.problems)
-        yield Outcome(rehearsal.name, [fault.message(_) for fault in faults])
+            yield Outcome(rehearsal.name, [problem.message(_) for problem in refusal.problems])
+        else:
+            yield Outcome(rehearsal.name, [_explained(one, rehearsal, book) for one in found])
 
 
 def to_html(performance: Performance, book: Rulebook, *, editable: bool = False) -> str:
@@ -72,7 +81,8 @@ def _line(played: Played, performance: Performance, book: Rulebook) -> dict[str,
             if not same(value, played.before[name])
         ],
         "failures": list(dict.fromkeys(_said(failures))),
-        "mismatches": [_explained(problem) for problem in played.mismatches],
+        "mismatches": [_explained(one, performance.recording, book) for one in played.mismatches],
+        "missed": _missed(played, performance.recording, book),
     }
 
 
@@ -94,6 +104,7 @@ def _views(result: Mapping[str, Any], user: str, said: str | None) -> Iterator[d
         yield {
             "readers": names if len(alike) > 1 else [_("Everyone")],
             "text": text,
+            "html": _with_buttons(text) if user in names else text.strip(),
             "steps": steps,
         }
 
@@ -110,12 +121,58 @@ def _said(failures: Iterable[Mapping[str, Any]]) -> list[str]:
     ]
 
 
-def _explained(mismatch: Problem) -> str:
-    part = (mismatch.path or "").partition(".")[2]
-    return f"{part}: {mismatch.message(_)}"
+def _missed(played: Played, rehearsal: Rehearsal, book: Rulebook) -> list[tuple[str, str]]:
+    """When no rule ran, those that would have if somebody else had said it, and who that is."""
+    text, sender = played.line.say, played.line.by or rehearsal.user
+    if not text or played.result.get("rules"):
+        return []
+    speakers = {"user": rehearsal.user, "character": rehearsal.characters[0]}
+    del speakers["character" if sender in rehearsal.characters else "user"]
+    budget, found = Budget(limits.DRAFT_SECONDS), {}
+    with suppress(Failure):
+        for (source, name), channel in product(speakers.items(), get_args(Channel)):
+            for one in book.chain(source, channel).rules:
+                if any(match.end > match.start for match in one.rule.pattern.find(text, budget)):
+                    found[one.rule.title or _("Untitled")] = name
+    return list(found.items())[:3]
 
 
-def _shown(value: Value) -> str:
+def _explained(mismatch: Mismatch, rehearsal: Rehearsal, book: Rulebook) -> str:
+    expected, found = mismatch.expected, mismatch.found
+    match mismatch.path.split(".", 2):
+        case ["state", name]:
+            subject = book.fields[name].label
+        case ["views", "characters", name]:
+            subject = _("What %(name)s gets") % {"name": name}
+        case ["views", "user"]:
+            subject = _("What %(name)s gets") % {"name": rehearsal.user}
+        case ["views", "system" | "speech" | "memory" as reader]:
+            subject = str(CHANNELS.get(reader, _("What is remembered")))
+        case ["stored" | "stop" as command]:
+            deleted = command == "stored"
+            subject = _("The message is deleted") if deleted else _("The round stops here")
+            expected, found = (not expected, not found) if deleted else (expected, found)
+        case [part, *_rest] if part.startswith("injections"):
+            subject = _("What the character is told")
+        case _:
+            return _("A field or a reader that this test expects is gone.")
+    blanks = {"subject": subject, "expected": _shown(expected), "found": _shown(found)}
+    return _("%(subject)s was “%(expected)s”, and is now “%(found)s”.") % blanks
+
+
+def _with_buttons(text: str) -> SafeString:
+    """Option links are shown as the buttons that they become."""
+
+    def button(label: str, _sent: str) -> str:
+        return f'<span class="option">{label}</span>'
+
+    return mark_safe(replace_options(escape(text.strip()), button))
+
+
+def _shown(value: Any) -> str:
     if isinstance(value, bool):
         return _("on") if value else _("off")
-    return as_text(value) or "—"
+    if isinstance(value, list):
+        titles = (one.get("title") if isinstance(one, dict) else one for one in value)
+        return excerpt(", ".join(map(str, titles)), 200) or "—"
+    return excerpt(as_text(value) if isinstance(value, Value) else str(value), 200) or "—"

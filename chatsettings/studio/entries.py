@@ -111,7 +111,7 @@ class RuleControls(Controls):
     search = live(
         _("Look for"),
         "pattern",
-        _("Plain words match themselves. The buttons add the rest, and signs such as [ and *."),
+        _("Type the words to find. For signs such as [ or *, use the buttons."),
     )
     replace = live(
         _("Replace it with"), "template", _("Leave this empty to hide what was found."), rows=2

@@ -7,6 +7,7 @@ from chatsettings.core.documents import Document, read_document, write_document
 from chatsettings.core.scripts import read_saved
 from chatsettings.models import ChatSetting
 from chatsettings.studio.entries import in_words
+from chatsettings.studio.mounting import HostField
 from rpstudio.problems import Refused
 from rpstudio.studio.forms import EditorForm, Text, invalid
 from rpstudio.studio.live import LiveText
@@ -37,10 +38,17 @@ class SettingForm(EditorForm):
 
     document = DocumentField(label=_("Source"))
     rehearsals = forms.JSONField(required=False, widget=forms.HiddenInput)
+    host = HostField()
 
     class Meta:
         model = ChatSetting
         fields = ["name", "document", "rehearsals"]
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if hasattr(self, "user"):
+            none = _("Nobody yet") if self.instance._state.adding else _("Nobody new")
+            self.fields["host"].offer(self.user, none)  # type: ignore[attr-defined]
 
     def clean_rehearsals(self) -> list[Any]:
         rehearsals = self.cleaned_data["rehearsals"] or []

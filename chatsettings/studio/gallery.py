@@ -19,7 +19,7 @@ from chatsettings.core.rulebook import Rulebook
 from chatsettings.core.scripts import Performance, Rehearsal, perform
 from chatsettings.models import ChatSetting
 from chatsettings.studio import bench
-from chatsettings.studio.mounting import hosts_of, mount
+from chatsettings.studio.mounting import HostField, mount
 from chatsettings.studio.recipes import CHARACTER, PERSON, RECIPES, Recipe
 from rpstudio.accounts.models import User
 from rpstudio.problems import Refused
@@ -33,14 +33,13 @@ class Destination(forms.Form):
     setting: forms.Field = forms.ModelChoiceField(
         None, label=_("Add it to"), required=False, empty_label=_("A new chat setting")
     )
-    host = forms.ChoiceField(label=_("Mount it on"), required=False)
+    host = HostField()
 
     def __init__(self, user: User, data: Any) -> None:
         super().__init__(data)
-        self.hosts = {str(host.pk): host for host in hosts_of(user)}
         own = ChatSetting.objects.owned_by(user).only("name").order_by("name")
         self.fields["setting"].queryset = own  # type: ignore[attr-defined]
-        self.fields["host"].choices = {"": _("Nobody yet"), **self.hosts}  # type: ignore[attr-defined]
+        self.fields["host"].offer(user, _("Nobody yet"))  # type: ignore[attr-defined]
 
 
 def cook(recipe: Recipe, base: Document) -> tuple[Document, Rulebook, Performance]:
@@ -65,6 +64,14 @@ def cook(recipe: Recipe, base: Document) -> tuple[Document, Rulebook, Performanc
     return document, book, perform(rehearsal, book, timezone.localtime(), budget)
 
 
+def _with_test(tests: list[Any], recording: Rehearsal) -> list[Any]:
+    """A recipe's test expects only the fields' values, so that rewording it is no fault."""
+    test = recording.model_dump(mode="json", exclude_none=True)
+    for step in test["steps"]:
+        step["expect"] = {"state": step["expect"]["state"]}
+    return [*(one for one in tests if one.get("name") != test["name"]), test][: limits.REHEARSALS]
+
+
 class RecipePages(CreationEditor):
     def get_urls(self) -> list[URLPattern]:
         guarded = self.admin_site.admin_view
@@ -82,7 +89,10 @@ class RecipePages(CreationEditor):
         if not (kind := RECIPES.get(slug)):
             raise Http404
         user = creator(request)
-        data = request.POST or {name: blank.initial for name, blank in kind.base_fields.items()}
+        usual = {name: blank.initial for name, blank in kind.base_fields.items()}
+        data = request.POST or usual | {
+            key: request.GET.get(key) for key in Destination.base_fields
+        }
         recipe, destination, preview = kind(data), Destination(user, data), ""
         if recipe.is_valid() and destination.is_valid():
             chosen = destination.cleaned_data["setting"]
@@ -95,13 +105,9 @@ class RecipePages(CreationEditor):
                 recipe.add_error(None, invalid(refusal.problems))
             else:
                 if "_save" in request.POST:
-                    test = performance.recording.model_dump(mode="json", exclude_none=True)
-                    tests = [
-                        one for one in content["rehearsals"] if one.get("name") != test["name"]
-                    ]
-                    changes = {"document": document, "name": document["name"]}
-                    changes["rehearsals"] = [*tests, test][: limits.REHEARSALS]
-                    self.serve(request, row, changes, destination.hosts.get(data.get("host", "")))
+                    tests = _with_test(content["rehearsals"], performance.recording)
+                    changes = {"document": document, "name": document["name"], "rehearsals": tests}
+                    self.serve(request, row, changes, destination.cleaned_data["host"])
                     return redirect(self.url("change", row.pk))
                 preview = bench.to_html(performance, book)
         context = {"title": kind.title, "recipe": recipe, "destination": destination}
@@ -109,13 +115,7 @@ class RecipePages(CreationEditor):
 
     @transaction.atomic
     def serve(self, request: HttpRequest, row: ChatSetting, changes: Any, host: Any) -> None:
-        if revisions.save(row, changes):
-            messages.success(request, _("Saved."))
-        else:
-            messages.success(request, _("Saved as a draft. Others get it when you publish."))
+        is_live = revisions.save(row, changes)
+        said = _("Saved.") if is_live else _("Saved as a draft. Others get it when you publish.")
+        messages.success(request, f"{said} {mount(row, host)}" if host else said)
         self.saved(request, row, changes)
-        if host and mount(row, host):
-            messages.success(request, gettext("It is mounted on %(name)s.") % {"name": host})
-        elif host:
-            wording = gettext("It is mounted in the draft of %(name)s, until you publish that.")
-            messages.success(request, wording % {"name": host})

@@ -216,6 +216,12 @@ class Dice(Recipe):
     sides = number(_("Sides of the die"), 20, 2, 1_000)
     target = number(_("A success needs at least"), 11, 1, 1_000)
 
+    def clean_target(self) -> int:
+        target = self.cleaned_data["target"]
+        if target > self.cleaned_data.get("sides", target):
+            raise forms.ValidationError(gettext("The die cannot roll that high."))
+        return target
+
     def entries(self, base: Document, **blanks: Any) -> Iterator[Document]:
         roll = f"RandomInt(1, {blanks['sides']})"
         won, lost = gettext("success"), gettext("failure")

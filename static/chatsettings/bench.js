@@ -10,6 +10,8 @@ const kept = document.querySelector("[name=rehearsals]");
 const saved = () => JSON.parse(kept.value || "[]") ?? [];
 
 let steps = [];
+/** The steps that are on show, as JSON. */
+let shown = "";
 /** The moment of a saved rehearsal, so that dates in it come out the same. */
 let moment = {};
 
@@ -35,14 +37,24 @@ const play = soon(async () => {
   if (asked !== JSON.stringify(steps)) return;
   listRefusal(bench, answer.refused && steps.length ? [{ message: bench.dataset.broken }, answer.refused[0]] : []);
   find("performance").inert = Boolean(answer.refused);
-  find("when-played").hidden = !steps.length;
+  for (const part of bench.querySelectorAll("[data-when-played]")) part.hidden = !steps.length;
   showSaved(answer.saved ?? []);
   if (answer.refused) return;
   const { field } = document.activeElement.dataset;
   find("performance").innerHTML = answer.html;
   find("performance").querySelector(`[data-field="${field}"]`)?.focus();
-  if (!field) find("performance").scrollTop = bench.querySelector(".performance > ol > :last-child")?.offsetTop;
+  if (!field && asked !== shown) showNews();
+  shown = asked;
 }, 700);
+
+/** Scrolls to where a test went wrong, or else to the last line. Beside the editor, the bench scrolls whole. */
+function showNews() {
+  const lines = [...bench.querySelectorAll(".performance > ol > li")];
+  const line = lines.find((one) => one.querySelector(".error")) ?? lines.at(-1);
+  for (const pane of line ? [find("performance"), bench] : []) {
+    pane.scrollTop += line.getBoundingClientRect().top - pane.getBoundingClientRect().top;
+  }
+}
 
 function setSteps(next) {
   steps = next;

@@ -95,8 +95,9 @@ class EntryList extends HTMLElement {
     const row = this.#rows.get(entry);
     const [title, detail] = row.querySelector("[data-open]").children;
     const keys = [entry.keys ?? []].flat().join(", ");
+    const search = this.getAttribute({ "^": "at-start", $: "at-end" }[entry.search]) ?? entry.search;
     title.textContent = entry.displayName || entry.title || this.getAttribute("untitled");
-    detail.textContent = String(this.key === FIELDS ? entry.id : entry.search || entry.condition || keys || entry.template || "").slice(0, 120);
+    detail.textContent = String(this.key === FIELDS ? entry.id : search || entry.condition || keys || entry.template || "").slice(0, 120);
     row.querySelector("[role=switch]")?.toggleAttribute("checked", entry.enabled !== false);
     row.classList.toggle("off", entry.enabled === false);
     this.mark(entry);
@@ -152,7 +153,8 @@ class EntryList extends HTMLElement {
     setting.write();
     const row = this.open(entry);
     this.draw();
-    row.querySelector("[data-key]").focus();
+    row.querySelector("[data-key]").focus({ preventScroll: true });
+    row.scrollIntoView({ block: "nearest" });
   }
 
   drop(entry) {

@@ -1,6 +1,7 @@
 import json
 
 import pytest
+from django.utils.translation import gettext as _
 from playwright.sync_api import expect
 
 from chatsettings.core.guide import EXAMPLE
@@ -45,14 +46,14 @@ class Editor:
             control.fill(value)
 
     def say(self, speaker, text):
-        self.bench.get_by_label("Speak as").select_option(label=speaker)
-        self.bench.get_by_label("A message to rehearse").fill(text)
-        self.press("Say it")
+        self.bench.get_by_label(_("Speak as")).select_option(label=speaker)
+        self.bench.get_by_label(_("A message to rehearse")).fill(text)
+        self.press(_("Say it"))
         expect(self.bench.locator(".spoken").last).to_contain_text(text)
 
     def save(self):
         with self.page.expect_navigation():
-            self.press("Save")
+            self.press(_("Save"))
 
     @property
     def document(self):
@@ -99,7 +100,7 @@ def test_a_meter_and_an_event_are_made_with_forms_and_fire_once(edit, ming, talk
     editor.press("Keep as a test")
     expect(editor.bench.get_by_text("Passes")).to_be_visible()
     editor.save()
-    expect(page.get_by_text("Every saved rehearsal still passes.")).to_be_visible()
+    expect(page.get_by_text("Passes")).to_be_visible()
 
     model.always("She smiles.")
     chat = talk(settings=[ChatSetting.objects.get(name="Warmth")])

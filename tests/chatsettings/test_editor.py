@@ -4,7 +4,8 @@ import pytest
 from django.urls import reverse
 
 from chatsettings.models import ChatSetting
-from tests.chatsettings.playing import field, injection, rule, setting
+from tests.chatsettings.playing import Chat, field, injection, rule, setting
+from tests.chatting import make_persona
 
 PURSE = setting(field("coins", 20), rule(r"spend (\d+)", "paid{{set coins=coins-Match1}}"))
 CAST = {"user": "Ming", "characters": ["Mira", "Oren"]}
@@ -149,6 +150,55 @@ def test_the_bench_shows_each_reader_the_change_and_the_injections(studio):
     assert html.count("Worry about money.") == 2
 
 
+def test_the_bench_shows_option_links_as_buttons(studio):
+    document = setting(rule("- (.+)", "[$1](rengeguan://chat/send?text=$1)"))
+    steps = [{"say": "- Tea & <b>cake</b>", "by": "Mira"}]
+    html = ask(studio, "play", document, rehearsal={**CAST, "steps": steps})["html"]
+    assert '<span class="option">Tea &amp; &lt;b&gt;cake&lt;/b&gt;</span>' in html
+
+
+@pytest.mark.parametrize(("speaker", "is_told"), [("Ming", True), ("Oren", False)])
+def test_the_bench_says_whose_message_a_rule_waits_for(studio, speaker, is_told):
+    rehearsal = {**CAST, "steps": [{"say": "spend 3", "by": speaker}]}
+    assert ("Say this as Mira" in ask(studio, "play", rehearsal=rehearsal)["html"]) is is_told
+
+
+@pytest.mark.parametrize(
+    ("entries", "fault"),
+    [
+        ([rule("3", "three")], "What Ming gets was “spend 3”, and is now “spend three”."),
+        ([rule("3", "", ["character"])], "What Mira gets was “spend 3”, and is now “spend ”."),
+        ([rule("3", "!", ["speech"])], "What the voice says was “spend 3”, and is now “spend !”."),
+        ([rule("3", "3{{command stop}}")], "The round stops here was “off”, and is now “on”."),
+        ([injection("x")], "What the character is told was “—”, and is now “Lore”."),
+    ],
+)
+def test_a_failing_test_is_explained_in_the_editors_words(studio, entries, fault):
+    rehearsal = {**CAST, "steps": [{"say": "spend 3", "by": "Mira"}]}
+    recording = ask(studio, "play", setting(), rehearsal=rehearsal)["recording"]
+    [outcome] = ask(studio, "play", setting(*entries), saved=[recording])["saved"]
+    assert fault in outcome["faults"]
+
+
+def test_each_field_has_a_button_that_changes_it(studio):
+    tide = field("f3", "low", enumOptions=["low", 'so "high"'], displayName="潮汐")
+    fields = (field("f1", 1), field("f2", False), tide, field("f4", "text"))
+    within = {"document": setting(*fields, rule("a", "")), "entries": "regexEntries"}
+    reading = check(studio, "template", "", place="rule", within=within | {"key": "replace"})
+    assert (reading["words"]["f3"], reading["tags"][2][0]) == ("潮汐", "Set 潮汐")
+    chat = Chat(*fields, rule("a", "".join(tag[1] for tag in reading["tags"][:4])))
+    assert chat.say("a")["state"] == {"f1": 2, "f2": True, "f3": 'so "high"', "f4": "f4"}
+
+
+def test_a_setting_is_mounted_as_it_is_saved_and_only_on_ones_own(studio, ming, stranger):
+    theirs = make_persona(stranger, visibility="public", allow_reuse=True)
+    save(studio, PURSE, host=theirs.pk)
+    assert not ChatSetting.objects.filter(name="Harbour").exists()
+    own = make_persona(ming)
+    assert "It is mounted on Isolde." in save(studio, PURSE, host=own.pk).text
+    assert own.mounts.get().setting.name == "Harbour"
+
+
 def test_the_bench_says_why_a_change_failed(studio):
     document = setting(field("n", 1), rule("a", "{{set n=n/0}}", title="Split"))
     steps = [{"say": "a", "by": "Mira"}, {"set": {"n": "many"}}]
@@ -166,14 +216,14 @@ def test_a_saved_rehearsal_runs_on_each_save(studio):
     rehearsal = {**CAST, "name": "Shopping", "steps": [{"say": "spend 3", "by": "Mira"}]}
     recording = ask(studio, "play", rehearsal=rehearsal)["recording"]
     page = save(studio, PURSE, rehearsals=json.dumps([recording]))
-    assert "Every saved rehearsal still passes." in page.text
+    assert "no longer goes" not in page.text
 
     richer = PURSE | {"stateFieldDefinitions": [field("coins", 30), field("new", 1)]}
     assert ask(studio, "play", richer, saved=[recording])["saved"] == [
-        {"name": "Shopping", "faults": ["Expected 17, but found 27."]}
+        {"name": "Shopping", "faults": ["coins was “17”, and is now “27”."]}
     ]
     page = save(studio, richer, ChatSetting.objects.get(name="Harbour"))
-    assert "“Shopping” no longer goes as it did. Expected 17, but found 27." in page.text
+    assert "“Shopping” no longer goes as it did. coins was “17”" in page.text
 
 
 def test_rehearsals_that_cannot_be_read_are_not_saved(studio):

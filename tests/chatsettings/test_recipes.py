@@ -124,7 +124,28 @@ def test_a_recipe_is_saved_with_its_test_and_mounted(client, ming):
     )
     row = persona.mounts.get().setting
     assert (row.name, len(row.document["regexEntries"]), len(row.rehearsals)) == ("Affection", 2, 2)
-    assert "Every saved rehearsal still passes." in page.text
+    assert "no longer goes" not in page.text
+
+
+def test_one_recipe_does_not_fail_the_test_of_another(client, ming):
+    client.force_login(ming)
+    row = ChatSetting.objects.create(owner=ming, document=setting())
+    for slug in ("dice", "options", "clock"):
+        choices = usual(slug) | {"setting": row.pk, "_save": ""}
+        page = client.post(reverse("studio:recipe", args=[slug]), choices, follow=True)
+        assert [str(message) for message in page.context["messages"]] == ["Saved."]
+
+
+def test_the_gallery_remembers_where_the_creator_came_from(client, ming):
+    client.force_login(ming)
+    persona, address = make_persona(ming), reverse("studio:recipe", args=["dice"])
+    gallery = client.get(reverse("studio:recipes"), {"host": persona.pk})
+    assert f"{address}?host={persona.pk}" in gallery.text
+    assert f'value="{persona.pk}" selected' in client.get(address, {"host": persona.pk}).text
+
+
+def test_a_die_has_to_be_able_to_succeed():
+    assert RECIPES["dice"](usual("dice") | {"sides": 6}).errors.keys() == {"target"}
 
 
 def test_a_recipe_cannot_go_into_somebody_elses_work(client, ming, stranger):

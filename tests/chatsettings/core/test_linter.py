@@ -37,6 +37,8 @@ def codes(*entries):
         (rule("a", "{{set trust=1/0}}"), "value.division-by-zero"),
         (rule("a", "{{expr RandomInt(6, 1)}}"), "value.impossible-range"),
         (injection("{{expr RandomInt(1.5, 6)}}"), "value.impossible-range"),
+        (rule("[gift]", ""), "lint.bare-mark"),
+        (rule("[好感+5]", ""), "lint.bare-mark"),
         (rule("(a)", "$2"), "lint.missing-group"),
         (injection("{{Match1}}", pattern="a"), "lint.missing-group"),
         (rule("a", "{{when told}}x{{end}}"), "lint.when-never-fires"),

@@ -12,7 +12,6 @@ import socket
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 from uuid import uuid4
 
@@ -20,22 +19,12 @@ import psycopg
 import pytest
 import redis
 
+from tests.waiting import wait_until
+
 
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as listener:
         return listener.getsockname()[1]
-
-
-def wait_until(condition, what, seconds=60, ignoring=()):
-    deadline = time.monotonic() + seconds
-    while time.monotonic() < deadline:
-        try:
-            if result := condition():
-                return result
-        except ignoring:
-            pass
-        time.sleep(0.1)
-    raise AssertionError(f"Waited {seconds} s for {what}.")
 
 
 def program(name, package):
@@ -71,7 +60,7 @@ class Service:
                 self.command(), cwd=self.folder, user=self.user, stdout=log, stderr=log
             )
         refusals = (psycopg.OperationalError, redis.ConnectionError)
-        wait_until(self.answers, f"{type(self).__name__} to start", ignoring=refusals)
+        wait_until(self.answers, f"{type(self).__name__} to start", 60, ignoring=refusals)
 
     def stop(self):
         self.process.send_signal(self.stop_signal)

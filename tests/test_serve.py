@@ -11,7 +11,8 @@ import httpx2
 import pytest
 
 from tests.hosted.deployment import ROOT, Deployment
-from tests.llm.fake import FakeModel, wait_until
+from tests.llm.fake import FakeModel
+from tests.waiting import wait_until
 
 pytestmark = pytest.mark.processes
 
@@ -61,6 +62,21 @@ def test_a_port_that_is_taken_is_an_error_that_says_so(tmp_path):
         done = site.run("serve", "--port", port, check=False)
     assert done.returncode == 1
     assert f"port {port}: Address already in use" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("variable", "value", "cause"),
+    [
+        ("DATABASE_URL", "postgres:///rpstudio?host={folder}", "The database cannot be used"),
+        ("RPSTUDIO_DATA_DIR", "{folder}/file/data", "Not a directory"),
+        ("RPSTUDIO_SMTP_URL", "mail.example.org", "must look like"),
+    ],
+)
+def test_a_wrong_environment_is_an_error_that_says_so(tmp_path, variable, value, cause):
+    (tmp_path / "file").touch()
+    site = Deployment(tmp_path, **{variable: value.format(folder=tmp_path)})
+    done = site.run("serve", "--port", 0, check=False)
+    assert (done.returncode, cause in done.stderr, "Traceback" in done.stderr) == (1, True, False)
 
 
 def test_the_wheel_serves_outside_the_checkout(tmp_path):

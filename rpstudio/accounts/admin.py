@@ -13,9 +13,11 @@ from django.forms import ModelForm
 from django.http import HttpRequest
 from django.template.defaultfilters import filesizeformat
 from django.utils.html import format_html
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from unfold import forms as unfold_forms
 from unfold.admin import ModelAdmin, TabularInline
+from unfold.widgets import UnfoldAdminCheckboxSelectMultiple
 
 from rpstudio.accounts import storage
 from rpstudio.accounts.leaving import close_account
@@ -54,7 +56,8 @@ class UserAdmin(auth_admin.UserAdmin, ModelAdmin):
     fieldsets = [
         (None, {"fields": ["username", "email", "password", "is_active"]}),
         (_("Storage"), {"fields": ["storage_mb", "storage_used"]}),
-        (_("Powers"), {"fields": POWERS}),
+        (_("Powers"), {"fields": POWERS[:-1]}),
+        (_("Advanced"), {"fields": POWERS[-1:], "classes": ["collapse"]}),
         (_("History"), {"fields": ["date_joined", "invited_by", "last_login", "age_confirmed_at"]}),
     ]
     inlines = [AddressInline, TokenInline]
@@ -62,6 +65,16 @@ class UserAdmin(auth_admin.UserAdmin, ModelAdmin):
     list_select_related = ["invited_by"]
     search_fields = ["username", "email"]
     ordering = ["-date_joined"]
+    filter_horizontal = ["user_permissions"]
+
+    def formfield_for_manytomany(self, db_field: Any, request: HttpRequest, **options: Any) -> Any:
+        if db_field.name == "groups":
+            options["widget"] = UnfoldAdminCheckboxSelectMultiple
+        return super().formfield_for_manytomany(db_field, request, **options)
+
+    def save_model(self, request: Any, obj: User, form: ModelForm[Any], change: bool) -> None:
+        obj.is_staff |= obj.is_superuser  # Or the admin would be shut to an owner.
+        super().save_model(request, obj, form, change)
 
     @admin.display(description=_("in use"))
     def storage_used(self, user: User) -> str:
@@ -114,6 +127,8 @@ class InvitationAdmin(ModelAdmin):
 
         @admin.display(description=_("link to send"))
         def link(invitation: Invitation) -> str:
+            if not invitation.is_usable:
+                return gettext("It no longer works.")
             address = urljoin(site, invitation.get_absolute_url())
             return format_html('<code class="select-all">{}</code>', address)
 

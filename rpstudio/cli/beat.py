@@ -1,11 +1,10 @@
-import click
-
-from rpstudio.celery import app
-from rpstudio.operations.processes import prepare
+from rpstudio.cli._site import join_hosted_site, site_command
 
 
-@click.command()
+@site_command
 def beat() -> None:
     """Send a hosted site's scheduled work to its workers. One is enough; a second does no harm."""
-    prepare()
+    join_hosted_site()
+    from rpstudio.celery import app
+
     app.start(["--quiet", "beat", "--max-interval=5"])

@@ -1,19 +1,17 @@
 import click
-import django
-from django.conf import settings
-from django.core.management import call_command
+
+from rpstudio.cli._site import bring_up_to_date, open_site, site_command
 
 
-@click.command()
+@site_command
 def migrate() -> None:
     """Bring a hosted site's database up to date, before its processes start."""
-    django.setup()
-    call_command("migrate", verbosity=0)
+    open_site()
+    bring_up_to_date()
+    from django.conf import settings
 
-    from characters.starters import install_starters
     from rpstudio.accounts.ownership import owner_link
 
-    install_starters()
     click.echo("The database is up to date.")
     if link := owner_link():
         click.echo(f"Open this link to become the site's owner:\n\n  {settings.PUBLIC_URL}{link}\n")

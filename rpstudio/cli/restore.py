@@ -1,23 +1,28 @@
-from pathlib import Path
+from shutil import copyfileobj
+from tempfile import TemporaryFile
+from typing import IO
 
 import click
-import django
-from django.db import DatabaseError
+
+from rpstudio.cli._site import open_site, site_command
 
 
-@click.command()
-@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@site_command
+@click.argument("file", type=click.File("rb"))
 @click.option("--replace", is_flag=True, help="Discard the site that is here now.")
-def restore(file: Path, replace: bool) -> None:
+def restore(file: IO[bytes], replace: bool) -> None:
     """Make this site the one in a backup FILE, whichever database that one used.
 
-    Processes that are running start afresh by themselves.
+    FILE may be - for standard input. Processes that are running start afresh by themselves.
     """
-    django.setup()
+    open_site()
+    from django.conf import settings
+
     from rpstudio.operations import backups
 
-    try:
+    with TemporaryFile() as copy:
+        if not file.seekable():  # A zip is read from its end.
+            copyfileobj(file, copy)
+            file = copy
         backups.restore(file, replace=replace)
-    except (backups.BackupError, DatabaseError, OSError) as error:
-        raise click.ClickException(str(error)) from None
-    click.echo(f"Restored from {file}.")
+    click.echo(f"Restored. The uploads and the secret key are in {settings.DATA_DIR}.")

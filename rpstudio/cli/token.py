@@ -1,19 +1,20 @@
 import click
-import django
-from django.core.exceptions import ValidationError
-from django.core.management import call_command
+
+from rpstudio.cli._site import open_site, site_command
 
 
-@click.command()
+@site_command
 @click.argument("username", metavar="USER")
 @click.option("--staff", is_flag=True, help="Make the user staff, with no personal limits.")
 def token(username: str, staff: bool) -> None:
     """Create the user if needed, and print a new API token."""
-    django.setup()
-    call_command("migrate", verbosity=0)
+    open_site()
+    from django.core.exceptions import ValidationError
+    from django.core.management import call_command
 
     from rpstudio.accounts.models import ApiToken, User
 
+    call_command("migrate", verbosity=0)
     user = User.objects.filter(username=username).first()
     if user is None:
         user = User(username=username)

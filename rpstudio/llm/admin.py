@@ -2,7 +2,7 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin, messages
-from django.db.models import Count, QuerySet
+from django.db.models import Count, ManyToManyField, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.decorators import method_decorator
@@ -11,11 +11,13 @@ from django.utils.translation import gettext_lazy as _
 from django.views.decorators.debug import sensitive_post_parameters
 from unfold.admin import ModelAdmin, TabularInline
 from unfold.decorators import action
-from unfold.widgets import UnfoldAdminPasswordWidget
+from unfold.widgets import UnfoldAdminCheckboxSelectMultiple, UnfoldAdminPasswordWidget
 
 from rpstudio.accounts.models import User
 from rpstudio.accounts.one_row import OneRowAdmin
 from rpstudio.llm.catalogue import target_of
+from rpstudio.llm.core.dialects import DIALECTS
+from rpstudio.llm.core.errors import explain
 from rpstudio.llm.forms import AddressField, KeyField
 from rpstudio.llm.models import Call, ChatModel, Member, ModelGroup, Policy, Provider
 from rpstudio.llm.probing import check
@@ -37,19 +39,42 @@ class ProviderForm(forms.ModelForm[Provider]):
         fields = ["name", "kind", "address", "key", "concurrency", "patience"]
         field_classes = {"address": AddressField}
 
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        if address := self.fields.get("address"):
+            address.required = False
+            address.help_text = _("Leave it empty for the provider's usual one.")
+
+    def clean_address(self) -> str:
+        usual = DIALECTS.get(self.cleaned_data.get("kind", ""), DIALECTS["other"]).address
+        if address := self.cleaned_data["address"] or usual:
+            return address
+        raise forms.ValidationError(self.fields["address"].error_messages["required"])
+
     def clean_key(self) -> str:
         key = self.cleaned_data["key"]
         # Otherwise whoever may edit this row could have the key sent to a server of their own.
-        if not key and self.instance.sealed_key and "address" in self.changed_data:
+        moved = self.cleaned_data.get("address") != self.instance.address
+        if not key and self.instance.sealed_key and moved:
             raise forms.ValidationError(gettext("Enter the key again when the address changes."))
         if key:
             self.instance.key = key
         return key
 
 
+class ChatModelInline(TabularInline):
+    model = ChatModel
+    fields = ["name", "model_id", "context_window", "is_default"]
+    show_change_link = True
+
+    def get_extra(self, request: HttpRequest, obj: Any = None, **options: Any) -> int:
+        return 0 if obj else 1
+
+
 @admin.register(Provider)
 class ProviderAdmin(ModelAdmin):
     form = ProviderForm
+    inlines = [ChatModelInline]
     list_display = ["name", "address", "has_key", "model_count", "concurrency"]
     actions_list = ["guided_setup"]
 
@@ -78,8 +103,12 @@ class ProviderAdmin(ModelAdmin):
         return redirect("llm:setup")
 
 
+class OfferAdmin(ModelAdmin):
+    formfield_overrides = {ManyToManyField: {"widget": UnfoldAdminCheckboxSelectMultiple}}
+
+
 @admin.register(ChatModel)
-class ChatModelAdmin(ModelAdmin):
+class ChatModelAdmin(OfferAdmin):
     list_display = [
         "name",
         "provider",
@@ -90,7 +119,6 @@ class ChatModelAdmin(ModelAdmin):
     ]
     list_select_related = ["provider"]
     search_fields = ["name", "model_id"]
-    filter_horizontal = ["allowed_groups"]
     actions = ["test_connection"]
     fieldsets = [
         (None, {"fields": ["name", "provider", "model_id"]}),
@@ -133,9 +161,8 @@ class MemberInline(TabularInline):
 
 
 @admin.register(ModelGroup)
-class ModelGroupAdmin(ModelAdmin):
+class ModelGroupAdmin(OfferAdmin):
     list_display = ["name", "strategy", "is_default"]
-    filter_horizontal = ["allowed_groups"]
     fieldsets = [(None, {"fields": ["name", "strategy"]}), _AUDIENCE]
     inlines = [MemberInline]
 
@@ -163,7 +190,7 @@ class PolicyAdmin(OneRowAdmin):
 class CallAdmin(ModelAdmin):
     list_display = [
         *("at", "payer", "purpose", "model", "prompt_tokens", "cached_tokens"),
-        *("completion_tokens", "price", "first_word_ms", "error"),
+        *("completion_tokens", "price", "first_word_ms", "failure"),
     ]
     list_filter = ["purpose", "source", "proactive", "error"]
     list_select_related = ["payer"]
@@ -181,6 +208,10 @@ class CallAdmin(ModelAdmin):
     @admin.display(description=_("cost"), ordering="cost")
     def price(self, call: Call) -> str:
         return money(call.cost, "")
+
+    @admin.display(description=_("error"), ordering="error")
+    def failure(self, call: Call) -> str:
+        return call.error and explain(call.error, gettext)
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False

@@ -10,15 +10,17 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import NamedTemporaryFile
+from typing import IO
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
+from click import ClickException
 from django.conf import settings
 from django.core.management import call_command
 from django.core.management.color import no_style
 from django.core.management.sql import emit_post_migrate_signal
-from django.db import DatabaseError, connection, transaction
+from django.db import DatabaseError, IntegrityError, connection, transaction
 from django.db.migrations.executor import MigrationExecutor
-from django.db.models import Model
+from django.db.models import FileField, Model
 
 from rpstudio import environment
 from rpstudio.accounts.models import User
@@ -29,7 +31,7 @@ Migrations = list[tuple[str, str]]
 MANIFEST = "rpstudio-backup.json"
 
 
-class BackupError(Exception):
+class BackupError(ClickException):
     pass
 
 
@@ -38,15 +40,25 @@ def back_up(path: Path) -> None:
     with NamedTemporaryFile(dir=path.parent, prefix=f".{path.name}.", delete=False) as draft:
         try:
             with ZipFile(draft, "w", ZIP_DEFLATED, strict_timestamps=False) as archive:
-                _write_tables(archive)
-                _write_uploads(archive)
+                named = _write_tables(archive)
+                missing = named - _write_uploads(archive)
         except BaseException:
             Path(draft.name).unlink()
             raise
+    # A few may have been deleted meanwhile. Most are missing only from some other site's folder.
+    if 2 * len(missing) > len(named):
+        kept = Path(draft.name).replace(f"{path}.incomplete")
+        raise BackupError(
+            f"{len(missing)} of the site's {len(named)} uploads are not in {settings.DATA_DIR}, so "
+            f"its secret key may not be either. Name the right folder with --data-dir. "
+            f"What was found is in {kept}."
+        )
     Path(draft.name).replace(path)
 
 
-def _write_tables(archive: ZipFile) -> None:
+def _write_tables(archive: ZipFile) -> set[str]:
+    """Returns the uploads that their rows name."""
+    uploads: set[str] = set()
     with _snapshot():
         executor = MigrationExecutor(connection)
         migrations = sorted(_applied(executor))
@@ -59,6 +71,10 @@ def _write_tables(archive: ZipFile) -> None:
         for model in _tables_after(executor, migrations):
             with archive.open(_member_for(model), "w", force_zip64=True) as member:
                 member.writelines(tables.dump(model))
+            for field in model._meta.local_concrete_fields:
+                if isinstance(field, FileField):
+                    uploads.update(model._base_manager.values_list(field.name, flat=True))
+    return {f"uploads/{name}" for name in uploads if name}
 
 
 @contextmanager
@@ -73,21 +89,24 @@ def _snapshot() -> Iterator[None]:
             cursor.execute("ROLLBACK")
 
 
-def _write_uploads(archive: ZipFile) -> None:
+def _write_uploads(archive: ZipFile) -> set[str]:
     for file in Path(settings.MEDIA_ROOT).rglob("*"):
         with suppress(FileNotFoundError):  # Its owner has deleted it meanwhile.
             if file.is_file():
                 archive.write(file, file.relative_to(settings.DATA_DIR), ZIP_STORED)
+    return {*archive.namelist()}
 
 
-def restore(path: Path, *, replace: bool = False) -> None:
+def restore(file: IO[bytes], *, replace: bool = False) -> None:
     try:
-        with ZipFile(path) as archive:
+        with ZipFile(file) as archive:
             if archive.testzip() or MANIFEST not in archive.namelist():
                 raise BadZipFile
             _restore_from(archive, replace)
+    except IntegrityError as error:
+        raise BackupError(f"Nothing was restored, as the tables disagree: {error}") from None
     except (BadZipFile, zlib.error):
-        raise BackupError(f"{path} is damaged, or is not a backup. Nothing was changed.") from None
+        raise BackupError("The file is damaged, or is no backup. Nothing was changed.") from None
     call_command("migrate", verbosity=0)
     watchdog.announce_restore()
 

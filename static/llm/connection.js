@@ -37,7 +37,7 @@ async function ask({ listing }) {
   say("", form.dataset.waiting);
   try {
     const answer = await (await fetch("", { method: "POST", body })).json();
-    if (answer.saved) return location.reload();
+    if (answer.saved) return location.assign(location.pathname); // At its top, where the news is.
     say(answer.works ? "success" : "error", answer.message, answer.detail);
     offered = answer.models ?? offered;
     showModels();

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 import httpx2
 
 from tests.llm.fake import Gate, Reply
-from tests.services import wait_until
+from tests.waiting import wait_until
 
 PATIENCE = 180
 

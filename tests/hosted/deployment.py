@@ -10,7 +10,8 @@ from pathlib import Path
 
 import httpx2
 
-from tests.services import free_port, wait_until
+from tests.services import free_port
+from tests.waiting import wait_until
 
 ROOT = Path(__file__).resolve().parents[2]
 _OURS = ("RPSTUDIO_", "OPENAI_", "DJANGO_", "DATABASE_URL", "REDIS_URL", "PYTEST_")
@@ -47,14 +48,15 @@ class Deployment:
         for name in list(self.processes):
             self.kill(name)
 
-    def run(self, *arguments, check=True):
+    def run(self, *arguments, check=True, piped=None):
         done = subprocess.run(
             [*self.program, *map(str, arguments)],
             cwd=self.cwd,
             env=self.environment,
+            input=piped,
             capture_output=True,
-            text=True,
         )
+        done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()
         assert not (check and done.returncode), done.stderr
         return done
 

@@ -9,7 +9,7 @@ import pytest
 from tests.hosted.crowd import Chatter, Echo, chatting
 from tests.hosted.deployment import Deployment
 from tests.llm.fake import FakeModel
-from tests.services import wait_until
+from tests.waiting import wait_until
 
 pytestmark = [pytest.mark.processes, pytest.mark.xdist_group("backups"), pytest.mark.timeout(1200)]
 
@@ -75,7 +75,7 @@ def test_a_site_moves_to_postgresql_and_is_rolled_back_live(
 ):
     services = {"DATABASE_URL": postgresql.new_database(), "REDIS_URL": redis_server.url()}
     with Deployment(tmp_path, **services, **provider.environment) as site:
-        site.run("restore", home.backup)
+        site.run("restore", "-", piped=home.backup.read_bytes())
         site.start("serve")
         before, after = home.python(DESCRIBE), site.python(DESCRIBE)
         assert after == before | {"source": "a\ufffdb \\u0000 灯台🌙"}
@@ -100,6 +100,15 @@ def test_a_site_moves_to_postgresql_and_is_rolled_back_live(
 
 def test_a_backup_is_private(home):
     assert stat.S_IMODE(home.backup.stat().st_mode) == 0o600
+
+
+def test_a_backup_from_the_wrong_data_folder_fails_and_replaces_no_good_one(home, tmp_path):
+    without_files = shutil.ignore_patterns("uploads", "secret-key")
+    wrong = shutil.copytree(home.folder / "data", tmp_path / "wrong", ignore=without_files)
+    good = home.backup.read_bytes()
+    refusal = home.run("backup", home.backup, "--data-dir", wrong, check=False)
+    assert (refusal.returncode, f"uploads are not in {wrong}" in refusal.stderr) == (1, True)
+    assert home.backup.read_bytes() == good
 
 
 def test_a_backup_that_cannot_be_used_changes_nothing(home, tmp_path):

@@ -16,7 +16,8 @@ from websockets.sync.client import connect
 from tests.hosted.crowd import Chatter, Echo
 from tests.hosted.deployment import ROOT, Deployment
 from tests.llm.fake import FakeModel
-from tests.services import free_port, program, wait_until
+from tests.services import free_port, program
+from tests.waiting import wait_until
 
 pytestmark = [
     pytest.mark.hosted,

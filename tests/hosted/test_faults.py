@@ -16,7 +16,7 @@ from websockets.sync.client import connect
 from tests.hosted.crowd import Chatter, Echo, chatting
 from tests.hosted.deployment import Deployment
 from tests.llm.fake import FakeModel
-from tests.services import wait_until
+from tests.waiting import wait_until
 
 pytestmark = [
     pytest.mark.hosted,

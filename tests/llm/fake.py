@@ -29,6 +29,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from tests.llm.script import Drop, Gate, Raw, Reply, Tool, error, shape_fault
+from tests.waiting import wait_until
 
 __all__ = ["Drop", "FakeModel", "Gate", "Raw", "Reply", "Tool", "error"]
 
@@ -349,13 +350,6 @@ def _has_words(step):
     return isinstance(step, dict) and any(
         c["delta"].get("content") for c in step.get("choices", ())
     )
-
-
-def wait_until(condition, what="the condition", timeout=10):
-    deadline = time.monotonic() + timeout
-    while not condition():
-        assert time.monotonic() < deadline, f"Gave up waiting for {what}."
-        time.sleep(0.005)
 
 
 def main():

@@ -14,7 +14,7 @@ from rpstudio.llm.local.supervisor import Lane
 from rpstudio.llm.models import Tally
 from rpstudio.llm.routing import route_for
 from tests.llm.calling import ask, begin, failure, set_policy
-from tests.llm.fake import wait_until
+from tests.waiting import wait_until
 
 SMALLEST = [*SIZES][-1]
 STAND_IN = str(Path(__file__).with_name("stand_in"))

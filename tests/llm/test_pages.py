@@ -133,12 +133,16 @@ def test_a_saved_key_stays_but_does_not_follow_a_new_address(owner, model, other
     provider = add_model(model).provider
     page = reverse("admin:llm_provider_change", args=[provider.pk])
     fields = {"name": "N", "kind": "other", "address": model.url, "concurrency": 2, "patience": 9}
+    fields |= {"chat_models-TOTAL_FORMS": 0, "chat_models-INITIAL_FORMS": 0}
     assert owner.post(page, fields).status_code == 302
     assert Provider.objects.get().key == model.key
     assert "key again" in owner.post(page, fields | {"address": other_model.url}).text
     assert "sk-new-key" not in owner.post(page, fields | {"key": "sk-new-key", "name": ""}).text
-    owner.post(page, fields | {"address": other_model.url, "key": "sk-new-key"})
-    assert Provider.objects.get().key == "sk-new-key"
+    assert "key again" in owner.post(page, fields | {"kind": "deepseek", "address": ""}).text
+    assert "is required" in owner.post(page, fields | {"address": "", "key": "sk-new-key"}).text
+    owner.post(page, fields | {"kind": "deepseek", "address": "", "key": "sk-new-key"})
+    provider = Provider.objects.get()
+    assert (provider.address, provider.key) == ("https://api.deepseek.com/v1", "sk-new-key")
 
 
 def test_a_group_is_made_in_the_admin(owner, model):

@@ -8,8 +8,8 @@ from django.utils import timezone
 from rpstudio.llm.models import Call
 from sessions.speaking.tasks import check_due_seats
 from tests.llm.calling import set_policy
-from tests.llm.fake import wait_until
 from tests.sessions.speaking.company import admit, character, troupe
+from tests.waiting import wait_until
 
 
 def replies():

@@ -14,7 +14,8 @@ from rpstudio.llm.core.queueing import FairQueue, Ticket
 from rpstudio.llm.core.routes import Endpoint
 from rpstudio.llm.routing import route_for
 from tests.llm.calling import add_model, ask, begin, failure
-from tests.llm.fake import Reply, wait_until
+from tests.llm.fake import Reply
+from tests.waiting import wait_until
 
 
 def order_served(*tickets):

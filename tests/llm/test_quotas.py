@@ -21,8 +21,9 @@ from rpstudio.llm.routing import route_for
 from rpstudio.llm.tasks import KEEP_DAYS, prune_meter
 from rpstudio.realtime import event_loop
 from tests.llm.calling import add_model, ask, begin, failure, set_policy, start
-from tests.llm.fake import Gate, Reply, wait_until
+from tests.llm.fake import Gate, Reply
 from tests.services import Redis, redis_server  # noqa: F401
+from tests.waiting import wait_until
 
 SHORT = Sampling(max_tokens=100)
 

@@ -38,14 +38,18 @@ def test_the_rate_limits_are_the_real_ones():
 @pytest.mark.parametrize(
     ("url", "expected"),
     [
-        ("smtp://me%40example.org:p%2Fw@mail.example.org", [587, True, False, "p/w"]),
-        ("smtps://me:pw@mail.example.org", [465, False, True, "pw"]),
-        ("smtp+plain://127.0.0.1:25", [25, False, False, ""]),
+        (
+            "smtp://me%40example.org:p%2Fw@mail.example.org",
+            [587, True, False, "p/w", "me@example.org"],
+        ),
+        ("smtps://me:pw@mail.example.org", [465, False, True, "pw", "noreply@rp.example.org"]),
+        ("smtp+plain://127.0.0.1:25", [25, False, False, "", "noreply@rp.example.org"]),
     ],
 )
 def test_a_mail_address_sets_up_the_connection(url, expected):
     names = "s.EMAIL_PORT, s.EMAIL_USE_TLS, s.EMAIL_USE_SSL, s.EMAIL_HOST_PASSWORD"
+    names += ", s.DEFAULT_FROM_EMAIL"
     code = f"import json, rpstudio.settings as s; print(json.dumps([{names}]))"
-    environment = os.environ | {"RPSTUDIO_SMTP_URL": url}
+    environment = os.environ | {"RPSTUDIO_SMTP_URL": url, "RPSTUDIO_URL": "https://rp.example.org"}
     printed = subprocess.check_output([sys.executable, "-c", code], env=environment, cwd=ROOT)
     assert json.loads(printed) == expected

@@ -8,6 +8,9 @@ from django.utils.translation import gettext_lazy as _
 
 
 class User(AbstractUser):
+    is_superuser = models.BooleanField(
+        _("site owner"), default=False, help_text=_("Has every power, and hands powers out.")
+    )
     language = models.CharField(
         _("language"), max_length=10, choices=settings.LANGUAGES, default=settings.LANGUAGE_CODE
     )

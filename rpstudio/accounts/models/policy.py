@@ -29,7 +29,7 @@ class SitePolicy(models.Model):
         ),
     )
     storage_mb = models.PositiveIntegerField(
-        _("storage per person, MB"), default=2000, help_text=_("Staff have no limit.")
+        _("storage per person, MB"), default=2000, help_text=_("Owners have no limit.")
     )
     rules = models.TextField(
         _("site rules"), blank=True, help_text=_("Newcomers agree to them when they sign up.")
@@ -91,3 +91,7 @@ class Invitation(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("invitation", args=[self.secret])
+
+    @property
+    def is_usable(self) -> bool:
+        return self.used < self.places and self.expires_at > timezone.now()

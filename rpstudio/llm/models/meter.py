@@ -3,6 +3,27 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from rpstudio.accounts.models import User
+from rpstudio.llm.core.calls import Purpose
+from rpstudio.llm.core.routes import Source
+
+PURPOSES = {
+    Purpose.REPLY.value: _("Replies"),
+    Purpose.SUMMARY.value: _("Summaries"),
+    Purpose.MEMORY.value: _("Memory updates"),
+    Purpose.JUDGE.value: _("Deciding whether to speak"),
+    Purpose.DIRECTOR.value: _("The director"),
+    Purpose.DELEGATE.value: _("Tool work"),
+    Purpose.NARRATOR.value: _("The narrator"),
+    Purpose.DECODER.value: _("The action decoder"),
+    Purpose.REPLYER.value: _("Narrative replies"),
+    Purpose.ASSISTANT.value: _("The studio's assistant"),
+    Purpose.CHECK.value: _("Connection tests"),
+}
+SOURCES = {
+    Source.SITE.value: _("The site's providers"),
+    Source.PERSONAL.value: _("People's own keys"),
+    Source.BUILT_IN.value: _("The built-in model"),
+}
 
 
 class Call(models.Model):
@@ -12,12 +33,12 @@ class Call(models.Model):
     payer = models.ForeignKey(
         User, models.SET_NULL, null=True, related_name="+", verbose_name=_("payer")
     )
-    purpose = models.CharField(_("purpose"), max_length=20)
+    purpose = models.CharField(_("purpose"), max_length=20, choices=PURPOSES)
     proactive = models.BooleanField(_("proactive"), default=False)
     #: It ended by calling a tool, so the turn that it belongs to went on.
     used_tools = models.BooleanField(_("used tools"), default=False)
     model = models.CharField(_("model"), max_length=200)
-    source = models.CharField(_("source"), max_length=10)
+    source = models.CharField(_("source"), max_length=10, choices=SOURCES)
     # Empty when the provider did not say.
     prompt_tokens = models.PositiveIntegerField(_("input tokens"), null=True)
     cached_tokens = models.PositiveIntegerField(_("cached tokens"), null=True)

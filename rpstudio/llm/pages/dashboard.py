@@ -36,7 +36,7 @@ class Measure:
             for day, value in values.items()
         ]
         headline = self._text(self.read(total))
-        return {"measure": self, "total": headline, "peak": self._text(peak), "bars": bars}
+        return {"measure": self, "total": headline, "peak": peak and self.show(peak), "bars": bars}
 
     def _text(self, value: Any) -> str:
         return "–" if value is None else self.show(value)

@@ -1,31 +1,16 @@
 from decimal import Decimal
 
 from django import template
-from django.utils.translation import gettext_lazy as _
 
-from rpstudio.llm.core.calls import Purpose
 from rpstudio.llm.core.money import MILLION
+from rpstudio.llm.models.meter import PURPOSES
 
 register = template.Library()
-
-PURPOSES = {
-    Purpose.REPLY: _("Replies"),
-    Purpose.SUMMARY: _("Summaries"),
-    Purpose.MEMORY: _("Memory updates"),
-    Purpose.JUDGE: _("Deciding whether to speak"),
-    Purpose.DIRECTOR: _("The director"),
-    Purpose.DELEGATE: _("Tool work"),
-    Purpose.NARRATOR: _("The narrator"),
-    Purpose.DECODER: _("The action decoder"),
-    Purpose.REPLYER: _("Narrative replies"),
-    Purpose.ASSISTANT: _("The studio's assistant"),
-    Purpose.CHECK: _("Connection tests"),
-}
 
 
 @register.filter
 def purpose_name(purpose: str) -> str:
-    return str(PURPOSES[Purpose(purpose)])
+    return str(PURPOSES[purpose])
 
 
 @register.filter

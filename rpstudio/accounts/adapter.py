@@ -11,7 +11,9 @@ from django.db import transaction
 from django.forms import BaseForm
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.urls import reverse
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop, ngettext_lazy
 
 from rpstudio.accounts import admission
 from rpstudio.accounts.models import User
@@ -20,6 +22,13 @@ logger = logging.getLogger(__name__)
 
 #: Of allauth's notices, those that say only what the page already shows.
 _OBVIOUS = ("logged_in.txt", "logged_out.txt")
+
+# The libraries' catalogues have poor Chinese for these, or none, so ours takes them over.
+gettext_noop("Username or email")
+ngettext_lazy(
+    "This password is too short. It must contain at least %d character.",
+    "This password is too short. It must contain at least %d characters.",
+)
 
 
 class AccountAdapter(DefaultAccountAdapter):
@@ -37,6 +46,9 @@ class AccountAdapter(DefaultAccountAdapter):
 
     def get_login_stages(self) -> list[str]:
         return [f"{__name__}.{NewcomerVerification.__name__}"]
+
+    def get_password_change_redirect_url(self, request: HttpRequest) -> str:
+        return reverse("account")
 
     def add_message(
         self,

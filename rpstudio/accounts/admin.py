@@ -76,6 +76,11 @@ class UserAdmin(auth_admin.UserAdmin, ModelAdmin):
         obj.is_staff |= obj.is_superuser  # Or the admin would be shut to an owner.
         super().save_model(request, obj, form, change)
 
+    def save_related(self, request: Any, form: Any, formsets: Any, change: bool) -> None:
+        super().save_related(request, form, formsets, change)
+        if "email" in form.changed_data:  # Or the old address could still reset the password.
+            form.instance.emailaddress_set.all().delete()
+
     @admin.display(description=_("in use"))
     def storage_used(self, user: User) -> str:
         return filesizeformat(storage.used(user))

@@ -140,6 +140,21 @@ class TestWithMail:
         assert get_user(client).username == "wren"
         assert sign_in(Client(), "wren@example.org")
 
+    def test_staff_correct_a_mistyped_address(self, client, site_owner):
+        SitePolicy.objects.create(sign_up="open")
+        sign_up(Client(), email="wern@example.org")
+        wren = User.objects.get(username="wren")
+        form = {"username": "wren", "email": "wren@example.org", "is_active": "on"}
+        for inline in ("emailaddress_set", "api_tokens"):
+            form |= {f"{inline}-TOTAL_FORMS": 0, f"{inline}-INITIAL_FORMS": 0}
+        client.force_login(site_owner)
+        client.post(f"/admin/accounts/user/{wren.pk}/change/", form)
+        assert sign_in(Client(), "wren")
+        mail.outbox.clear()
+        for address in ("wern@example.org", "wren@example.org"):
+            Client().post("/accounts/password/reset/", {"email": address})
+        assert [letter.to for letter in mail.outbox] == [["wren@example.org"]]
+
     def test_nobody_else_is_locked_out(self, ming, client):
         assert sign_in(client, "ming")
         client.post("/accounts/email/", {"email": "mistyped@example.org", "action_add": ""})

@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 from playwright.sync_api import expect
 
 from rpstudio.accounts.ownership import owner_link
+from rpstudio.llm.local import supervisor
 from tests.accounts.conftest import PASSWORD, with_mail  # noqa: F401
 from tests.chatting import make_persona
 
@@ -45,6 +46,7 @@ def look(shot):
 def test_from_the_owners_link_to_a_friends_spent_quota(visit, look, model, monkeypatch):
     for name in model.environment:
         monkeypatch.delenv(name)
+    monkeypatch.setattr(supervisor, "is_installed", lambda: False)
     owner = visit(owner_link())
     submit(owner, username="ada", password1=PASSWORD, password2=PASSWORD)
     owner.goto("/models/dashboard/")
@@ -76,7 +78,8 @@ def test_from_the_owners_link_to_a_friends_spent_quota(visit, look, model, monke
     make_persona(None, visibility="public")
     friend.reload()
     friend.get_by_role("link", name="Isolde").click()
-    friend.get_by_role("button", name=_("Start a chat")).click()
+    with friend.expect_navigation():
+        friend.get_by_role("button", name=_("Start a chat")).click()
     say(friend, "Is the lamp lit?")
     expect(friend.locator("#messages")).to_contain_text("All right.")
     assert model.asked("reply")[0].headers["authorization"] == f"Bearer {model.key}"

@@ -19,6 +19,7 @@ from rpstudio import realtime
 from rpstudio.asgi import application
 from rpstudio.bodies import BoundedRequest, reading_bodies
 from rpstudio.celery import app
+from rpstudio.llm import transport
 from sessions.turns.dispatcher import Dispatcher
 
 #: How long a server that is stopping lets its replies finish. The rest are written again.
@@ -91,6 +92,7 @@ def run_web(host: str, port: int, on_ready: Callable[[int], None], **options: An
 
     def ready() -> None:
         twisted_loop.call_soon(server.dispatcher.start)
+        twisted_loop.call_soon(transport.warm_up)
         # What is loaded by now stays for good, so collections need not look through it.
         gc.freeze()
         # A reply gives up the interpreter at every query, and waits this long behind busy threads.

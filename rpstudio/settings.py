@@ -129,6 +129,9 @@ if os.environ.get("DATABASE_URL"):
     _options = DATABASES["default"].setdefault("OPTIONS", {})
     # Recall's quick look-up has a high estimated cost, and would be compiled anew on every turn.
     _options.setdefault("options", "-c jit=off")
+    # Planning a small query takes the server longer than running it.
+    _options.setdefault("server_side_binding", True)
+    _options.setdefault("prepare_threshold", 2)
     _options["pool"] = {
         "min_size": 2,
         "max_size": int(os.environ.get("RPSTUDIO_DATABASE_CONNECTIONS") or 20),
@@ -222,7 +225,9 @@ if SENDS_MAIL:
     EMAIL_HOST_USER = unquote(_smtp.username or "")
     EMAIL_HOST_PASSWORD = unquote(_smtp.password or "")
     EMAIL_TIMEOUT = 10
-    DEFAULT_FROM_EMAIL = os.environ.get("RPSTUDIO_MAIL_FROM") or EMAIL_HOST_USER
+    _own_address = EMAIL_HOST_USER if "@" in EMAIL_HOST_USER else None
+    _no_reply = f"noreply@{urlsplit(PUBLIC_URL).hostname or 'localhost'}"
+    DEFAULT_FROM_EMAIL = os.environ.get("RPSTUDIO_MAIL_FROM") or _own_address or _no_reply
     ACCOUNT_SIGNUP_FIELDS = ["username*", "email*", "password1*"]
     ACCOUNT_LOGIN_METHODS = {"username", "email"}
     ACCOUNT_EMAIL_VERIFICATION = "mandatory"

@@ -96,6 +96,12 @@ def sdk_for(endpoint: Endpoint) -> openai.AsyncOpenAI:
     return on_this_loop(_direct if nearby else _through_any_proxy)
 
 
+def warm_up() -> None:
+    """On the server's loop, so that the first reply does not wait for certificates to load."""
+    on_this_loop(_direct)
+    on_this_loop(_through_any_proxy)
+
+
 def _guarded() -> openai.AsyncOpenAI:
     return _sdk(transport=PublicTransport(), trust_env=False)
 

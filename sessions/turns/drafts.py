@@ -30,6 +30,8 @@ FRAME_SECONDS = 0.04
 REPEAT_SECONDS = 1.0
 #: The most of one processor that all drafts together may take. Past it, frames thin out.
 CPU_SHARE = 0.15
+#: What it takes to get a frame from here to a page, besides drawing it.
+_CARRYING_SECONDS = 0.001
 
 #: The models that have replied here, so that the client knows whether they begin in a thought.
 _heard: LRUCache[tuple[str, ...], bool] = LRUCache(1000)
@@ -110,7 +112,7 @@ class Drafts:
             key: self._html(bubbles[0], name) if bubbles else ""
             for key, name in self._readers.items()
         }
-        self._cost = thread_time() - started
+        self._cost = thread_time() - started + _CARRYING_SECONDS
         return {
             "type": "draft",
             "turn": play.turn.pk,

@@ -326,7 +326,8 @@ class _Connection(asyncio.Protocol):
             else:
                 if self.model.rate and _has_words(step):
                     await asyncio.sleep(due - time.monotonic())
-                    due += 1 / self.model.rate
+                    # As on a real server, each step of the model serves every stream.
+                    due = (round(due * self.model.rate) + 1) / self.model.rate
                 await self._send_event(step, reply.write_size)
         return self.transport.write(b"0\r\n\r\n")
 
@@ -336,7 +337,8 @@ class _Connection(asyncio.Protocol):
         for at in range(0, len(event), size or len(event)):
             piece = event[at : at + size] if size else event
             self.transport.write(b"%x\r\n%b\r\n" % (len(piece), piece))
-        await asyncio.sleep(0.01 if self.transport.get_write_buffer_size() else 0)
+        if (is_behind := self.transport.get_write_buffer_size()) or not self.model.rate:
+            await asyncio.sleep(0.01 if is_behind else 0)
 
     async def _wait_at(self, gate):
         gate.reached.set()

@@ -159,7 +159,7 @@ def test_keep_alive_comments_do_not_put_off_a_deadline(model, before):
 
 
 def test_a_trickle_meets_the_total_deadline(model, monkeypatch):
-    monkeypatch.setattr("rpstudio.llm.exchange.TOTAL_PATIENCE", 0.01)
+    monkeypatch.setattr("rpstudio.llm.receiving.TOTAL_PATIENCE", 0.01)
     model.say(Reply(itertools.cycle(["and ", 0.01])))
     assert failure(watch, impatient(30)).cause == Cause.TIMEOUT
 

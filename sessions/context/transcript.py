@@ -18,7 +18,7 @@ from django.db.models import Q, QuerySet
 from chatsettings.core.schema import Source, digest
 from rpstudio.compiled import compiled
 from sessions.attachments import projection
-from sessions.ledger.reading import Reader, view
+from sessions.ledger.reading import Reader, view, view_key
 from sessions.models import Entry, Seat
 from sessions.stage import Stage
 
@@ -154,7 +154,7 @@ class Viewpoint:
     def recent(self, *, after: int = 0, characters: int, messages: int = sys.maxsize) -> Recent:
         """Reading backwards stops one line past `characters` or `messages`, or at a reset."""
         stage = self.stage
-        rules = (stage.book.fingerprint, stage.host.name, *map(str, stage.seats[:1]))
+        rules = view_key(stage, self.reader)
         key = (stage.session.pk, rules, self.reader, self.seat_id, self.kinds)
         with _cache_lock:
             known = _cache.get(key)

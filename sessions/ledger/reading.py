@@ -7,6 +7,7 @@ from typing import Self
 from chatsettings.core.chains import Origin
 from chatsettings.core.messages import View, read
 from chatsettings.core.rulebook import Rulebook
+from chatsettings.core.schema import digest
 from chatsettings.core.state import Effect, State
 from chatsettings.core.variables import MEMORY_READER, SPEECH_READER, SYSTEM_READER
 from sessions.kept_rules import guarded
@@ -49,6 +50,19 @@ class Reading:
     safe_text: str
     #: The rules that were stopped.
     stalls: tuple[Origin, ...] = ()
+
+
+def view_key(stage: Stage, reader: Reader) -> str:
+    """Equal for as long as old messages read the same. Empty where they read as written."""
+    chains = [stage.book.chain(source, reader.channel) for source in Entry.Source.values]
+    has_eras = bool(stage.earlier_rules)
+    if not (has_eras or any(chain.rules for chain in chains)):
+        return ""
+    name = reader.name if has_eras or any(chain.reads_reader for chain in chains) else ""
+    # A rule's pattern can name the host and the first character.
+    parties = [stage.host.name, *map(str, stage.seats[:1])]
+    rest = digest([reader.channel, name, parties, has_eras], size=6)
+    return stage.book.view_key(reader.channel) + rest
 
 
 def view(stage: Stage, entry: Entry, reader: Reader, depth: int | None = None) -> Reading:

@@ -28,8 +28,7 @@ _LOOK_AHEAD = 10
 def take_back(stage: Stage, which: Q, *, for_good: bool = False) -> None:
     """Unless it is for good, a variant can be brought back."""
     entries = stage.session.entries.filter(which, active=True).exclude(kind__in=Entry.LASTING_KINDS)
-    first = entries.order_by("seq").values_list("seq", flat=True).first()
-    if first is not None:
+    if first := _first_of(entries):
         detached = {"slot": None} if for_good else {}
         entries.update(active=False, revision=stage.session.revision, **detached)
         _rewound(stage, first)
@@ -53,10 +52,14 @@ def set_aside(stage: Stage, newest: Entry) -> None:
 
 def bring_back(stage: Stage, slot: int, variant: int) -> None:
     entries = stage.session.entries.filter(slot=slot, variant=variant)
-    first = entries.order_by("seq").values_list("seq", flat=True).first()
-    if first is not None:
+    if first := _first_of(entries):
         entries.update(active=True, revision=stage.session.revision)
         _rewound(stage, first)
+
+
+def _first_of(entries: QuerySet[Entry]) -> int:
+    """Asked for the lowest, a database would look for it from the start of the chat."""
+    return min(entries.values_list("seq", flat=True), default=0)
 
 
 def state_before(stage: Stage, seq: int) -> State:

@@ -1,31 +1,36 @@
 """Keeps a shelf true to the ledger. It catches up by revision, so sending costs it nothing."""
 
+from typing import get_args
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import Max, Q, QuerySet
+from django.db.models import Max, QuerySet
 
-from chatsettings.core.schema import digest
+from chatsettings.core.schema import Channel
 from rpstudio.compiled import compiled
-from sessions.ledger.reading import Reader, view
+from sessions.ledger.reading import Reader, view, view_key
 from sessions.models import Entry
 from sessions.recall.models import IndexedMessage, Shelf
 from sessions.stage import Stage
 
 #: Written in one transaction, during which SQLite stores nobody's reply.
-BATCH = 200
+BATCH = 100
 MOST_SHELVES = 32
+#: With this many changes to catch up on, a turn makes do with what the shelf already has.
+INDEXED_IN_A_TURN = 300
 
 
 def shelf_for(stage: Stage, reader: Reader) -> Shelf:
-    key = _view_key(stage, reader)
+    key = view_key(stage, reader)
     for shelf in _shelves(stage.session.pk, key):
         return shelf
     shelf, created = Shelf.objects.get_or_create(session=stage.session, view=key)
     if created:
-        others = Shelf.objects.filter(session=stage.session).exclude(view="")
-        surplus = others.order_by("-pk").values("pk")[MOST_SHELVES:]
-        others.filter(~Q(view__startswith=stage.book.fingerprint) | Q(pk__in=surplus)).delete()
+        current = tuple(map(stage.book.view_key, get_args(Channel)))
+        others = Shelf.objects.filter(session=stage.session).order_by("-pk")
+        views = others.values_list("pk", "view")
+        kept = [pk for pk, its_key in views if not its_key or its_key.startswith(current)]
+        others.exclude(pk__in=kept[:MOST_SHELVES]).update(session=None)
     return shelf
 
 
@@ -34,15 +39,15 @@ def _shelves(session_id: UUID, key: str) -> QuerySet[Shelf]:
     return Shelf.objects.filter(session=session_id, view=key)
 
 
-def _view_key(stage: Stage, reader: Reader) -> str:
-    chains = [stage.book.chain(source, reader.channel) for source in Entry.Source.values]
-    if not (stage.earlier_rules or any(chain.rules for chain in chains)):
-        return ""
-    by_reader = stage.earlier_rules or any(chain.reads_reader for chain in chains)
-    name = reader.name if by_reader else ""
-    # A rule's pattern can name the host and the first character.
-    parties = [stage.host.name, *map(str, stage.seats[:1])]
-    return stage.book.fingerprint + digest([reader.channel, name, parties], size=6)
+def backlog(stage: Stage, shelf: Shelf) -> list[int]:
+    """The positions of what has changed since it caught up, up to `INDEXED_IN_A_TURN` of them."""
+    return [seq for (seq,) in _changed(stage.session.pk, shelf.revision)]
+
+
+@compiled
+def _changed(session_id: UUID, since: int) -> QuerySet[Entry, tuple[int]]:
+    changed = Entry.objects.filter(session=session_id, revision__gt=since)
+    return changed.values_list("seq")[:INDEXED_IN_A_TURN]
 
 
 def catch_up(stage: Stage, shelf: Shelf, reader: Reader) -> None:
@@ -73,7 +78,7 @@ def _index(stage: Stage, shelf: Shelf, reader: Reader, positions: list[int]) -> 
         if done.get(entry.seq) != entry.revision
     }
     with transaction.atomic():
-        if not Shelf.objects.select_for_update().filter(pk=shelf.pk).exists():
+        if not Shelf.objects.select_for_update().filter(pk=shelf.pk).exclude(session=None):
             return False
         # What has changed again meanwhile is left to the next catching up, which may have run.
         current = entries.filter(seq__in=positions).values_list("seq", "revision")

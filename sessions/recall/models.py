@@ -7,7 +7,8 @@ from sessions.models import Entry, Session
 class Shelf(models.Model):
     """The index of one view of a chat. All whom the rules treat alike share one."""
 
-    session = models.ForeignKey(Session, models.CASCADE, related_name="+", db_index=False)
+    #: Emptying a long shelf takes seconds, so it is let go of here and swept up in the background.
+    session = models.ForeignKey(Session, models.SET_NULL, "+", null=True, db_index=False)
     #: A digest of whatever decides how messages read. Empty where they read as they were written.
     view = models.CharField(max_length=40, blank=True)
     #: It holds every change up to this revision of the session.
@@ -24,7 +25,7 @@ class Shelf(models.Model):
 
 class IndexedMessage(Indexed):
     shelf = models.ForeignKey(Shelf, models.CASCADE, related_name="messages", db_index=False)
-    entry = models.ForeignKey(Entry, models.CASCADE, related_name="+")
+    entry = models.ForeignKey(Entry, models.DO_NOTHING, "+", db_constraint=False)
     seq = models.PositiveIntegerField()
     #: Counts shown messages alone, so that neighbours are one apart.
     place = models.PositiveIntegerField()

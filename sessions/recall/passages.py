@@ -1,28 +1,20 @@
 """Old messages, written out for a character's prompt."""
 
 from collections.abc import Collection, Iterable, Mapping
-from uuid import UUID
 
-from django.db.models import QuerySet
-
-from rpstudio.compiled import compiled
 from rpstudio.fulltext.core.excerpts import excerpt
 from rpstudio.fulltext.core.ranking import rank, telling
 from rpstudio.fulltext.core.terms import query_terms
 from sessions.context.transcript import Viewpoint
 from sessions.ledger.reading import Reader
-from sessions.models import Entry, Seat
-from sessions.recall.indexing import catch_up, shelf_for
+from sessions.models import Seat
+from sessions.recall.indexing import INDEXED_IN_A_TURN, backlog, catch_up, shelf_for
 from sessions.recall.models import IndexedMessage
 from sessions.recall.search import MAX_QUERY, NEIGHBOURS, Found, read_hits, search
-from sessions.recall.tasks import index_later
 from sessions.stage import Stage
 
-#: These bound what a turn can cost, however long the chat: the messages read for each term, the
-#: changes that a turn will index itself, and those at which it asks a worker to.
+#: The most messages that are read for one term, however long the chat.
 POSTINGS_IN_A_TURN = 80
-INDEXED_IN_A_TURN = 5000
-INDEX_AHEAD_AT = 100
 
 SHORTEST_EXCERPT = 80
 LONGEST_EXCERPT = 700
@@ -48,11 +40,9 @@ def recall_unasked(
     """What clearly bears on these terms, if it can be had without keeping anybody waiting."""
     reader = Reader.character(seat)
     shelf = shelf_for(stage, reader)
-    behind = [seq for (seq,) in _backlog(stage.session.pk, shelf.revision)]
+    behind = backlog(stage, shelf)
     if len(behind) < INDEXED_IN_A_TURN and any(seq < before for seq in behind):
         catch_up(stage, shelf, reader)
-    elif len(behind) >= INDEX_AHEAD_AT:
-        index_later(stage.session.pk)
     within = _reach(stage, seat, before)
     # To share a common word with an old message is chance.
     rare = min(max(8, shelf.size // 20), POSTINGS_IN_A_TURN)
@@ -63,12 +53,6 @@ def recall_unasked(
     hits = telling(rank(weights, postings, shelf.size, neighbours=NEIGHBOURS))
     found = read_hits(stage, shelf, reader, hits, weights, within)
     return _written(stage, (f for f in found if f.entry.seq not in skip), weights, characters)
-
-
-@compiled
-def _backlog(session_id: UUID, since: int) -> QuerySet[Entry, tuple[int]]:
-    changed = Entry.objects.filter(session=session_id, revision__gt=since)
-    return changed.values_list("seq")[:INDEXED_IN_A_TURN]
 
 
 def _reach(stage: Stage, seat: Seat, before: int | None) -> range:

@@ -2,14 +2,18 @@ from typing import Any
 
 from django.dispatch import receiver
 
-from sessions.ledger.signals import message_reworded, story_branched
-from sessions.models import Entry
+from sessions.ledger.reading import Reader
+from sessions.ledger.signals import message_reworded, story_branched, turn_spoken
+from sessions.models import Entry, Turn
+from sessions.recall.indexing import backlog, shelf_for
 from sessions.recall.models import IndexedMessage
 from sessions.recall.tasks import index_later
 from sessions.stage import Stage
 
 #: A shorter chat is indexed in a moment, if it ever needs to be.
 WORTH_INDEXING_AHEAD = 200
+#: The changes that gather before a worker is asked to index them.
+INDEX_AHEAD_AT = 100
 
 
 @receiver(message_reworded)
@@ -22,3 +26,12 @@ def forget_old_words(entry: Entry, **signal: Any) -> None:
 def index_branch(branch: Stage, seq: int, **signal: Any) -> None:
     if seq > WORTH_INDEXING_AHEAD:
         index_later(branch.session.pk)
+
+
+@receiver(turn_spoken)
+def index_ahead(stage: Stage, turn: Turn, **signal: Any) -> None:
+    """After the reply, with which a worker would otherwise compete."""
+    if stage.session.last_seq > WORTH_INDEXING_AHEAD and (seat := stage.seat_for(turn.seat_id)):
+        behind = backlog(stage, shelf_for(stage, Reader.character(seat)))
+        if len(behind) >= INDEX_AHEAD_AT:
+            index_later(stage.session.pk)

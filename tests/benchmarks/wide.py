@@ -60,8 +60,11 @@ class Bench:
         tab.close()
 
     def long_chat(self, subject, scene=None):
+        from sessions.recall.tasks import index_chat
+
         chat = Chat.start(self.site, self.user, subject, scene)
         fill_history(chat.id, [self.texts[n % 500] for n in range(self.size.messages)])
+        index_chat(chat.id)  # As an import does.
         return chat
 
     def story(self):

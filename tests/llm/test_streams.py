@@ -164,6 +164,15 @@ def test_a_trickle_meets_the_total_deadline(model, monkeypatch):
     assert failure(watch, impatient(30)).cause == Cause.TIMEOUT
 
 
+def test_a_busy_process_reads_in_spells_and_loses_nothing(model, monkeypatch):
+    monkeypatch.setattr("rpstudio.llm.receiving._rest", lambda: 0.2)
+    words = [f"word{number} " for number in range(60)]
+    model.say(Reply([step for word in words for step in (word, 0.005)]))
+    first, *others, last = watch()
+    assert (first.text, last.text) == (words[0], "".join(words))
+    assert len(others) < 30
+
+
 def test_endless_text_is_cut_off_when_the_limit_is_ignored(model):
     model.say(Reply(itertools.repeat("la ")))
     last = ask(sampling=Sampling(max_tokens=50))

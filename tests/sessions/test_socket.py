@@ -1,5 +1,7 @@
 """The page's socket, through a real client."""
 
+from datetime import UTC, datetime
+
 import pytest
 from django.db.models import F
 from websockets.exceptions import ConnectionClosed, InvalidStatus
@@ -8,6 +10,8 @@ from sessions.models import Session
 from sessions.posting import MESSAGE_LIMIT
 from tests.chatting import make_persona, make_setting
 from tests.llm.script import Gate, Reply
+
+SLEEPS_AT_ELEVEN = "---\nname: Isolde\nrhythm: {sleep: 23:00-07:00}\n---\nYou keep a lighthouse."
 
 
 def test_a_reply_streams_to_both_tabs(talk, model, socket):
@@ -103,6 +107,17 @@ def test_an_idle_page_is_told_that_it_is_current_only_while_it_is(talk, socket):
     Session.objects.update(title="Renamed", revision=F("revision") + 1)
     tab.send(type="sync")
     assert tab.until("changes")["chat"]["title"] == "Renamed"
+
+
+def test_an_idle_page_learns_of_bedtime(talk, socket, time_machine):
+    time_machine.move_to(datetime(2027, 3, 1, 22, 58, tzinfo=UTC))
+    tab = socket(talk(source=SLEEPS_AT_ELEVEN))
+    time_machine.shift(60)
+    tab.send(type="sync")
+    tab.until("current")
+    time_machine.shift(120)
+    tab.send(type="sync")
+    assert tab.until("changes")["chat"]["mood"] == "Asleep until 07:00"
 
 
 def test_a_rule_for_the_newest_message_lets_go_of_it_when_another_comes(talk, socket, ming, model):

@@ -4,9 +4,9 @@ from django.test.utils import CaptureQueriesContext
 
 from rpstudio.fulltext.core.terms import telling_terms
 from sessions.models import Entry
-from sessions.recall import passages
 from sessions.recall.passages import recall, recall_unasked
 from sessions.recall.plugin import RECALLED
+from sessions.recall.tasks import index_chat
 from sessions.stage import Stage
 from tests.chatting import make_group, make_persona, make_setting
 from tests.sessions.context.stories import AT_ONCE, CHARACTER
@@ -47,6 +47,7 @@ def test_it_can_be_switched_off(talk, model):
 def test_five_hundred_matches_stay_within_the_budget(talk, model):
     chat = talk()
     give_past(chat.id, [f"{FILLER} Crate {n} holds amber." for n in range(500)] + [FILLER] * 400)
+    index_chat(chat.id)
     text = recalled(chat, model, "Is there amber in crate 7?")
     assert "Crate 7 holds" in text
     assert len(RECALLED + text) <= 0.015 * 32_000 * 4
@@ -90,10 +91,9 @@ def test_nothing_is_recalled_from_before_a_reset(talk):
     assert ("damp" in text, "brass" in text) == (True, False)
 
 
-def test_a_turn_leaves_a_large_backlog_to_a_worker(talk, model, monkeypatch):
-    monkeypatch.setattr(passages, "INDEXED_IN_A_TURN", 150)
+def test_a_turn_leaves_a_large_backlog_to_a_worker(talk, model):
     chat = talk()
-    give_past(chat.id, [KEY, *LONG_AGO])
+    give_past(chat.id, [KEY, *LONG_AGO, *LONG_AGO])
     assert recalled(chat, model, "The cellar key?") == ""
     assert KEY in recalled(chat, model, "The cellar key?")
 

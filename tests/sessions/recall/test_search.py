@@ -7,6 +7,7 @@ from django.urls import reverse
 
 from sessions.recall import indexing, pages
 from sessions.recall.models import IndexedMessage, Shelf
+from sessions.recall.tasks import sweep_shelves
 from tests.chatting import make_setting
 from tests.sessions.recall.pasts import FILLER, give_past
 
@@ -85,6 +86,7 @@ def test_text_hidden_from_a_person_cannot_be_probed_for(talk, ming):
     setting.document["regexEntries"][0]["replace"] = "someone"
     setting.save()
     assert found(chat, "someone")[0] == "Nobody knows. someone"
+    sweep_shelves()
     assert Shelf.objects.exclude(view="").count() == 1
 
 
@@ -106,6 +108,7 @@ def test_a_chat_is_searched_by_its_members_alone(talk, stranger, client):
     assert client.get(reverse("recall:chat", args=[mine.id])).status_code == 404
     assert "<mark>" not in client.get(reverse("recall:all"), {"q": "brass"}).text
     mine.call("delete")
+    sweep_shelves()
     assert not IndexedMessage.objects.exists()
 
 

@@ -7,6 +7,7 @@ from django.shortcuts import redirect, render
 
 from characters.scene_form import SceneForm
 from rpstudio.accounts.auth import UserRequest
+from rpstudio.llm.routing import choices_for
 from rpstudio.problems import Refused
 from sessions import options
 from sessions.access import visit
@@ -44,6 +45,7 @@ def chat_behaviour(request: UserRequest, pk: UUID) -> HttpResponse:
         layer=beneath.pop("session"),
         beneath=beneath,
         offers=lambda option: chat.may_set_any_option or option.quieter is not None,
+        models=dict(choices_for(request.user)) if chat.may_set_any_option else {},
     )
     if form.is_valid():
         try:

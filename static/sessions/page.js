@@ -29,6 +29,8 @@ export function toast(text) {
   toastTimer = setTimeout(() => element.hidePopover(), 6000);
 }
 
+find("toast").onclick = ({ target }) => target.hidePopover();
+
 /** What was begun in one chat must not go on in the next, so once that is open this never resolves. */
 async function whileHere(work) {
   const asked = boot;

@@ -53,5 +53,4 @@ export function refreshList(pause = 500) {
 
 sidebar.addEventListener("toggle", ({ newState }) => newState === "open" && refreshList(0));
 document.addEventListener("visibilitychange", () => refreshList(0));
-setInterval(refreshList, 60000);
 markCurrent();

@@ -75,3 +75,10 @@ def test_how_long_ago(minutes, words):
 def test_a_line_reads_the_same_with_the_parser_as_without(line, has_html):
     # A line that ends in a break always goes to the parser.
     assert to_html(line, has_html=has_html) == to_html(f"{line}\n", has_html=has_html)
+
+
+def test_only_its_creator_is_led_from_a_chat_to_the_editor(client, ming, stranger):
+    for owner in (ming, stranger):
+        persona = make_persona(owner, visibility="public")
+        page = client.get(start_session(ming, persona).session.get_absolute_url()).text
+        assert (persona.editor_url in page) == (owner == ming)

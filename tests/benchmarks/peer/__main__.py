@@ -39,6 +39,9 @@ def measure(driver, options):
     for length in lengths:
         if length != lengths[0]:
             driver.open_chat(length)
+        if length == 1_000 and isinstance(driver.product, Studio):
+            loads = [driver.load_chat(length) for _ in range(repeats)]
+            found["Opening a chat of 1,000 as a new page, ms"] = median(loads)
         found[f"First send after opening {length:,}, to the first word, ms"] = driver.send(2)[1]
         to_model, to_screen = map(
             median, zip(*(driver.send() for _ in range(repeats)), strict=True)

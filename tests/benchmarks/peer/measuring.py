@@ -52,11 +52,17 @@ class Driver:
         network.detach()
         return elapsed, sum(sizes) / 1000
 
-    def open_chat(self, length):
-        started = self._start(work.last_word_of(length), self.product.opening(length))
+    def open_chat(self, length, *, by=None):
+        started = self._start(work.last_word_of(length), by or self.product.opening(length))
         elapsed = self._painted() - started
         self._rest()
         return elapsed
+
+    def load_chat(self, length):
+        """From RP Studio's gallery, as a new page. The peer has no other pages to come from."""
+        self.page.goto(self.product.url)
+        self.page.wait_for_timeout(500)
+        return self.open_chat(length, by=f"location.assign('{self.product.address(length)}')")
 
     def send(self, pause=0.5):
         """Milliseconds until the model has the request, and until the first word is painted."""

@@ -62,7 +62,10 @@ class Studio:
             }
 
     def first_address(self):
-        return f"{self.url}/chats/{self.chats[self.lengths[0]]}/"
+        return self.address(self.lengths[0])
+
+    def address(self, length):
+        return f"{self.url}/chats/{self.chats[length]}/"
 
     def opening(self, length):
         """A click in the sidebar, with no hover or press before it."""

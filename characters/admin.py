@@ -92,9 +92,9 @@ class GalleryAdmin(ModelAdmin):
 
     form = ReviewForm
     change_form_template = "characters/review.html"
-    readonly_fields = ["owner", "visibility", "rating"]
+    readonly_fields = ["creator", "visibility", "rating"]
     fields = [*readonly_fields, "verdict", "rated", "reason", "seen"]
-    list_display = ["name", "owner", "visibility", "rating", "staff_rating", "is_approved"]
+    list_display = ["name", "creator", "visibility", "rating", "staff_rating", "is_approved"]
     list_filter = [Standing, "visibility", "rating"]
     list_select_related = ["owner"]
     search_fields = ["name", "tagline", "owner__username"]
@@ -109,6 +109,10 @@ class GalleryAdmin(ModelAdmin):
 
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return False
+
+    @admin.display(description=_("creator"), ordering="owner__username")
+    def creator(self, row: Any) -> str:
+        return row.owner.username if row.owner else gettext("Comes with RP Studio")
 
     def get_object(self, request: HttpRequest, object_id: str, from_field: Any = None) -> Any:
         row = super().get_object(request, object_id, from_field)

@@ -56,7 +56,7 @@ class PlayableQuerySet(CreationQuerySet[Any]):
             suitable |= Q(Exists(SitePolicy.objects.filter(allow_mature=True)))
         reviewed = Q(is_approved=True) | Q(owner=None)
         reviewed |= ~Q(Exists(SitePolicy.objects.filter(require_review=True)))
-        return Q(visibility=Visibility.PUBLIC) & suitable & reviewed
+        return Q(visibility=Visibility.PUBLIC) & suitable & reviewed & ~Q(owner__is_active=False)
 
 
 class Playable(Creation):

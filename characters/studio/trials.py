@@ -1,7 +1,6 @@
 """The hidden copies in which a creator chats with their drafts before anyone else gets them."""
 
-from collections.abc import Iterable, Iterator
-from itertools import chain
+from collections.abc import Iterator
 from typing import Any
 
 from django.db import transaction
@@ -10,7 +9,7 @@ from django.dispatch import receiver
 from characters.models import Preset
 from characters.models.attachments import ATTACHMENTS
 from rpstudio.studio import revisions
-from rpstudio.studio.models import C, Content, Creation
+from rpstudio.studio.models import C, Content, Creation, CreationQuerySet
 
 
 @transaction.atomic
@@ -34,9 +33,9 @@ def drafted_parts(row: Creation) -> Iterator[Creation]:
     """Publishing the row does not publish these."""
     content = revisions.working_content(row)
     lists = (_own_parts(row, key, content) for key in ATTACHMENTS[type(row)])
-    for part in chain(_followed_preset(row, content), *lists):
-        if revisions.draft_of(part):
-            yield part
+    for parts in (_followed_preset(row, content), *lists):
+        named = parts.with_unpublished().only("name", "trial_of")
+        yield from (part for part in named if part.unpublished)
 
 
 def _drafted(row: Creation) -> Content:
@@ -49,14 +48,14 @@ def _drafted(row: Creation) -> Content:
     return content
 
 
-def _followed_preset(row: Creation, content: Content) -> list[Preset]:
+def _followed_preset(row: Creation, content: Content) -> CreationQuerySet[Any]:
     if not content.get("from_preset"):
-        return []
+        return Preset.objects.none()
     own = Preset.objects.filter(pk=content["from_preset"], owner=row.owner_id)
-    return list(own.filter(source=content["source"]))
+    return own.filter(source=content["source"])
 
 
-def _own_parts(row: Creation, key: str, content: Content) -> Iterable[Creation]:
+def _own_parts(row: Creation, key: str, content: Content) -> CreationQuerySet[Any]:
     kind = ATTACHMENTS[type(row)][key].target
     return kind.objects.filter(pk__in=content[key], owner=row.owner_id)
 

@@ -4,7 +4,6 @@ from typing import Any
 
 from django.contrib import admin, messages
 from django.db import models
-from django.db.models import OuterRef, Subquery
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import URLPattern
@@ -15,7 +14,7 @@ from rpstudio.problems import Problem
 from rpstudio.studio import revisions
 from rpstudio.studio.history import HistoryPages
 from rpstudio.studio.links import Link, exports_of
-from rpstudio.studio.models import SHARING, Content, Creation, Revision, Visibility
+from rpstudio.studio.models import SHARING, Content, Creation, Visibility
 from rpstudio.studio.owned import creator
 
 
@@ -45,11 +44,10 @@ class CreationEditor(HistoryPages):
     ordering = ["-updated_at"]
 
     def get_queryset(self, request: HttpRequest) -> models.QuerySet[Any]:
-        newest = Revision.objects.filter(creation_id=OuterRef("pk")).values("unpublished")[:1]
         rows = self.model.objects.reusable_by(creator(request)).order_by(*self.ordering)
         bulky = (models.JSONField, models.TextField)
         rows = rows.defer(*(f.name for f in self.opts.concrete_fields if isinstance(f, bulky)))
-        return rows.annotate(unpublished=Subquery(newest), viewer=models.Value(request.user.pk))
+        return rows.with_unpublished().annotate(viewer=models.Value(request.user.pk))
 
     def get_object(self, request: HttpRequest, object_id: str, from_field: Any = None) -> Any:
         row = super().get_object(request, object_id, from_field)

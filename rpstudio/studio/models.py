@@ -6,7 +6,7 @@ from uuid import UUID, uuid4
 from django.contrib.contenttypes.fields import GenericForeignKey, GenericRelation
 from django.contrib.contenttypes.models import ContentType
 from django.db import models
-from django.db.models import Q
+from django.db.models import OuterRef, Q, Subquery
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
@@ -64,6 +64,11 @@ class CreationQuerySet(models.QuerySet[C]):
         """What a person may read the source of, duplicate, and build into their own work."""
         shared = Q(visibility=Visibility.PUBLIC, allow_reuse=True)
         return self.filter(Q(owner=user) | shared, trial_of=None)
+
+    def with_unpublished(self) -> Self:
+        """Each row gets the keys that wait in its draft, as `unpublished`."""
+        newest = Revision.objects.filter(creation_id=OuterRef("pk")).values("unpublished")[:1]
+        return self.annotate(unpublished=Subquery(newest))
 
 
 class Creation(models.Model):

@@ -18,7 +18,6 @@ WORDS = [
     gettext_noop("True"),
     gettext_noop("False"),
     gettext_noop("No results found"),
-    gettext_noop("This page yielded into no results. Create a new item or reset your filters."),
     gettext_noop("Reset filters"),
     gettext_noop("Submit"),
     gettext_noop("Apply Filters"),

@@ -75,6 +75,14 @@ def test_review_comes_before_listing_and_again_after_each_published_change(
         assert not is_listed(persona, stranger)
 
 
+def test_a_suspended_creators_work_is_not_listed(ming, stranger):
+    persona = make_persona(ming, **PUBLIC)
+    for is_active in (False, True):
+        ming.is_active = is_active
+        ming.save()
+        assert is_listed(persona, stranger) == is_active
+
+
 def test_staff_do_not_read_private_work(ming, site_owner):
     persona = make_persona(ming, "A secret.")
     response = signed_in(site_owner).get(url_of(persona, site="admin"), follow=True)

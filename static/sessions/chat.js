@@ -15,6 +15,8 @@ import * as thread from "./thread.js";
 let connection;
 let draftTurn;
 let acknowledged;
+/** Whether the list of recent chats knows that this one has gone on. */
+let isListedAsNew;
 
 const frames = {
   changes(frame) {
@@ -29,7 +31,9 @@ const frames = {
     }
     for (const sent of acknowledged.splice(0)) composer.settle(sent.client_id);
     if (frame.revision !== boot.revision || frame.chat.mood !== boot.chat.mood) panel.refresh();
-    if (frame.chat.title !== boot.chat.title) refreshList();
+    const hasGoneOn = !isListedAsNew && arrived.length > 0 && !frame.chat.busy;
+    if (hasGoneOn || frame.chat.title !== boot.chat.title) refreshList();
+    isListedAsNew ||= hasGoneOn;
     Object.assign(boot, { revision: frame.revision, chat: frame.chat });
     if (!boot.chat.drafting.includes(draftTurn)) thread.showDraft(null);
     showControls();
@@ -51,7 +55,7 @@ const frames = {
 };
 
 function enter() {
-  [draftTurn, acknowledged] = [null, []];
+  [draftTurn, acknowledged, isListedAsNew] = [null, [], false];
   connection = new Connection({ onOpen: composer.resend, onFrame: (frame) => frames[frame.type]?.(frame) });
   showControls();
   panel.start();

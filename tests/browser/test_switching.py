@@ -35,6 +35,8 @@ def test_each_chat_keeps_its_own_reply_and_typing(open_page, ming, talk, model, 
     model.say("Here.")
     send(page, "Please")
     expect(page.locator(".message .body")).to_have_text(["Ale?", "Please", "Here."])
+    if not phone:
+        expect(page.locator("#recent b")).to_have_text(["Bram", "Isolde"])
     assert isolde.session.members.get().read_seq < isolde.session.last_message_seq
 
     page.go_back()

@@ -1,6 +1,7 @@
 """Changing what has already been said."""
 
 from collections.abc import Mapping
+from copy import copy
 
 from django.db.models import Q
 
@@ -28,7 +29,13 @@ def _as_editable(chat: Visit, entry: Entry) -> Masked:
     is_open = chat.may_read_settings(chat.user.pk) and not chat.session.is_room
     if is_open or entry.author_id == chat.user.pk:
         return Masked(entry.text, [])
-    return Masked.of(entry.text, view(chat, entry, Reader.person(chat.member), 0).safe_text)
+
+    def read(text: str) -> str:
+        reworded = copy(entry)
+        reworded.text = text
+        return view(chat, reworded, Reader.person(chat.member), 0).safe_text
+
+    return Masked.of(entry.text, read)
 
 
 def edit_message(chat: Visit, entry_id: int, text: str) -> None:

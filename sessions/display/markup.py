@@ -12,7 +12,7 @@ from markdown import Markdown
 from markdown.inlinepatterns import SimpleTagInlineProcessor
 from markdown.preprocessors import Preprocessor
 
-from sessions.display.options import replace_options
+from chatsettings.core.options import replace_options
 from sessions.display.panels.addresses import Pictures
 from sessions.display.panels.elements import clean_plain
 from sessions.display.panels.frames import framed

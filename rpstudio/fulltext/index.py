@@ -6,7 +6,6 @@ everybody's text, and PostgreSQL keeps none.
 """
 
 import json
-from collections import defaultdict
 from collections.abc import Collection, Iterable
 from typing import Any
 
@@ -32,22 +31,24 @@ _SETUP = {
 }
 _LOOK_UP = {
     "sqlite": """
-        SELECT wanted.key, {table}.{place}, length FROM json_each(%s) AS wanted CROSS JOIN {table}
-        WHERE {table}.id IN (
-            SELECT found.id FROM {table}_fts CROSS JOIN {table} AS found
-            ON found.id = {table}_fts.rowid
-            WHERE {table}_fts MATCH wanted.value AND found.{position} BETWEEN %s AND %s
-            ORDER BY {table}_fts.rowid DESC LIMIT %s
-        )""",
+        SELECT (
+            SELECT json_group_array(json_array(place, length)) FROM (
+                SELECT found.{place} AS place, found.length FROM {table}_fts
+                CROSS JOIN {table} AS found ON found.id = {table}_fts.rowid
+                WHERE {table}_fts MATCH wanted.value AND found.{position} BETWEEN %s AND %s
+                ORDER BY {table}_fts.rowid DESC LIMIT %s
+            )
+        ) FROM json_each(%s) AS wanted ORDER BY wanted.key""",
     # The sums keep the planner from walking another index, and testing every row for the term.
     "postgresql": f"""
-        SELECT number - 1, found.*
-        FROM json_array_elements_text(%s::json) WITH ORDINALITY AS wanted (query, number),
-        LATERAL (
-            SELECT {{place}}, length FROM {{table}}
-            WHERE {_VECTOR} @@ query::tsquery AND {{position}} + 0 BETWEEN %s AND %s
-            {{order}} LIMIT %s
-        ) AS found""",
+        SELECT (
+            SELECT coalesce(json_agg(json_build_array(place, length)), '[]')::text FROM (
+                SELECT {{place}} AS place, length FROM {{table}}
+                WHERE {_VECTOR} @@ query::tsquery AND {{position}} + 0 BETWEEN %s AND %s
+                {{order}} LIMIT %s
+            ) AS found
+        ) FROM json_array_elements_text(%s::json) WITH ORDINALITY AS wanted (query, number)
+        ORDER BY number""",
 }
 
 MAX_TERMS = 64
@@ -57,8 +58,9 @@ EVERYWHERE = range(2**63)
 class Indexed(models.Model):
     """A row that can be found by its terms. It is replaced, never updated."""
 
-    terms = models.TextField()
     length = models.PositiveIntegerField()
+    #: SQLite reads through a long value to reach the columns after it, so keep this one last.
+    terms = models.TextField()
 
     #: The columns by which results are named, and by which a look-up can be narrowed.
     PLACE = POSITION = "id"
@@ -93,12 +95,10 @@ class Indexed(models.Model):
         # A term is made of letters and digits, so quoting it is all that it needs.
         quote, either = ('"', " OR ") if connection.vendor == "sqlite" else ("'", " | ")
         queries = [either.join(f"{quote}{s}x{term}{quote}" for s in scopes) for term in wanted]
-        found = defaultdict(list)
         with connection.cursor() as cursor:
-            cursor.execute(look_up, [json.dumps(queries), within.start, within.stop - 1, limit])
-            for number, place, length in cursor.fetchall():
-                found[wanted[number]].append((place, length))
-        return found
+            cursor.execute(look_up, [within.start, within.stop - 1, limit, json.dumps(queries)])
+            found = zip(wanted, (json.loads(rows) for (rows,) in cursor.fetchall()), strict=True)
+        return {term: rows for term, rows in found if rows}
 
     @classmethod
     def install_index(cls, using: str, **signal: Any) -> None:

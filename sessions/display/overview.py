@@ -17,7 +17,7 @@ from sessions.turns.endings import describe_failure
 def overview(chat: Visit) -> dict[str, Any]:
     session = chat.session
     under_way = [turn for turn in chat.turns if turn.state != Turn.State.QUEUED]
-    others = (member for member in chat.members if member != chat.member)
+    others = (member for member in chat.members if member.user_id != chat.user.pk)
     return {
         "title": session.title,
         "busy": chat.is_busy,

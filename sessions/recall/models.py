@@ -31,6 +31,7 @@ class IndexedMessage(Indexed):
     place = models.PositiveIntegerField()
     #: The entry's, when it was read.
     revision = models.PositiveIntegerField()
+    terms = models.TextField()  # Named again, to stay the last column.
 
     PLACE, POSITION = "place", "seq"
 

@@ -62,7 +62,7 @@ def report_creation(
 
 
 def _ask_why(request: UserRequest, report: Report, origin: object) -> HttpResponse:
-    form = ReportForm(request.POST or None, instance=report)
+    form = ReportForm(request.POST or None, instance=report, label_suffix="")
     if form.is_valid():
         try:
             reporting.file_report(request.user, report)

@@ -7,6 +7,7 @@ from characters.models import Persona, SpeakerMode
 class JoinForm(forms.Form):
     name = forms.CharField(
         label=_("Your name in this room"),
+        label_suffix="",
         max_length=60,
         help_text=_("If it is one of your identities, the characters also read its description."),
         widget=forms.TextInput({"list": "identities", "autocomplete": "off"}),

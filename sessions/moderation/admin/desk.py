@@ -2,21 +2,18 @@
 
 from collections.abc import Callable, Iterable
 from datetime import timedelta
-from functools import reduce
-from operator import or_
 from typing import Any, TypeVar
 
 from django import forms
 from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied
-from django.db.models import Model, Q, QuerySet
+from django.db.models import Model
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.template.response import TemplateResponse
 from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
-from django.utils.translation import ngettext
 from unfold.admin import ModelAdmin
 from unfold.forms import ActionForm
 from unfold.widgets import UnfoldAdminSelectWidget
@@ -24,8 +21,6 @@ from unfold.widgets import UnfoldAdminSelectWidget
 from sessions.models import Session
 
 Row = TypeVar("Row")
-
-_MOST_WORDS = 8
 
 SPANS = {
     10: _("for 10 minutes"),
@@ -70,22 +65,9 @@ class Desk(ModelAdmin):
     ordering = ["-pk"]
     # The theme draws the table's header anew for each row, so a page costs a millisecond a row.
     list_per_page = 25
-    show_full_result_count = False
-    list_before_template = "moderation/purpose.html"
+    change_list_template = "moderation/list.html"
     #: What the list is for, in a line above it.
     purpose: object = ""
-
-    class Media:
-        css = {"all": ["moderation/desk.css"]}
-
-    def get_search_results(
-        self, request: HttpRequest, queryset: QuerySet[Any], search_term: str
-    ) -> tuple[QuerySet[Any], bool]:
-        """Reads each related table once, where the admin would join them all for every row."""
-        for word in search_term.replace("\0", "").split()[:_MOST_WORDS]:
-            ways = (_holding(self.model, path, word) for path in self.search_fields)
-            queryset = queryset.filter(reduce(or_, ways))
-        return queryset, False
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False
@@ -127,16 +109,8 @@ class Desk(ModelAdmin):
             except PermissionDenied as denial:
                 self.message_user(request, f"{row}: {denial}", messages.ERROR)
         if done:
-            wording = ngettext("Done for %(count)s row.", "Done for %(count)s rows.", done)
-            self.message_user(request, wording % {"count": done}, messages.SUCCESS)
-
-
-def _holding(model: type[Model], path: str, word: str) -> Q:
-    name, _separator, onward = path.partition("__")
-    if not onward:
-        return Q((f"{name}__icontains", word))
-    related: Any = model._meta.get_field(name).related_model
-    return Q((f"{name}__in", related.objects.filter(_holding(related, onward, word))))
+            said = _("Done for %(count)s rows.") % {"count": done} if done > 1 else _("Done.")
+            self.message_user(request, said, messages.SUCCESS)
 
 
 def link(address: str, label: object) -> str:

@@ -5,7 +5,7 @@ from django.contrib import admin
 from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404
+from django.shortcuts import get_object_or_404, redirect
 from django.urls import URLPattern, path, reverse
 from django.utils.html import format_html, format_html_join
 from django.utils.translation import gettext_lazy as _
@@ -36,6 +36,9 @@ class MessageAdmin(Desk):
         return False
 
     def changelist_view(self, request: Any, extra_context: Any = None) -> HttpResponse:
+        if "session" not in request.GET and self.has_view_permission(request):
+            # The theme's own links, such as the one in the page's title, name no chat.
+            return redirect("admin:moderation_moderatedseat_changelist")
         session = self._session(request)
         context = {"title": session.title, "chat": session}
         response: HttpResponse = super().changelist_view(request, context)
@@ -68,7 +71,8 @@ class MessageAdmin(Desk):
 
     @admin.display(description=_("by"))
     def sent_by(self, message: Entry) -> str:
-        return f"{message.sender} ({message.author})" if message.author else message.sender
+        account = str(message.author or message.sender)
+        return account if account == message.sender else f"{message.sender} ({account})"
 
     @admin.display(description=_("text"))
     def written(self, message: Entry) -> str:

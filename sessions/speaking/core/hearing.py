@@ -135,9 +135,8 @@ def _same_lines(here: Situation, checksum: int | None) -> list[Line]:
 
 def _mute(here: Situation) -> Decision:
     until = here.now + timedelta(minutes=here.scene.mute_minutes)
-    here.room = replace(here.room, muted_until=until)
     state = replace(here.state, follow=None, batch=None, misses=0)
-    reason = here.muted() or because("was-muted")
+    reason = because("hushed", minutes=f"{here.scene.mute_minutes:g}")
     return Decision(state, reason, "mute", _EVERY_KIND, interrupts=True, mute_until=until)
 
 

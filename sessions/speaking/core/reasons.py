@@ -43,6 +43,7 @@ WORDS: dict[str, tuple[str, str]] = {
     "spoke-up": (_("It spoke up unasked, and is waiting for someone else to speak."), _WRITE),
     "reset": (_("The conversation has started afresh."), _WRITE),
     "nothing-yet": (_("Nothing has been said that it could answer."), _WRITE),
+    "hushed": (_("It was told to be quiet, and is muted for %(minutes)s minutes."), _LIFT),
     "muted": (_("It is muted. Minutes left: %(minutes)s."), _LIFT),
     "muted-long": (_("It is muted until %(time)s."), _LIFT),
     "was-muted": (_("It was muted at the time, but no longer is."), _WRITE),

@@ -67,7 +67,7 @@ def why_silent(
         return because("stopped")
     if last.code == "judge-asked" and not here.within(atmosphere.PATIENCE, state.last_judge_at):
         return because("judge-failed")
-    if last.code in ("muted", "muted-long"):
+    if last.code in ("hushed", "muted", "muted-long"):
         return because("was-muted")
     if last.code in ("asleep", "always-asleep"):
         return here.asleep() or because("was-asleep")

@@ -175,7 +175,7 @@ def test_a_characters_page_gives_its_present_reason_and_lifts_each_mute(desk, wa
     measures.impose(warden, Mute(persona=ada.persona), timedelta(days=7))
     page = desk.get(url).context
     assert page["reason"].startswith("It is muted until")
-    assert [times for _, _, times in page["decisions"]] == [2, 2]
+    assert [times for _, _, times in page["decisions"]] == [1, 1, 2]
     assert {(m.cause, m.imposed_by) for m in page["mutes"]} == {("phrase", ming), ("staff", warden)}
     listed = desk.get(list_of("moderatedseat"), {"q": "ada inn"}).context["cl"].result_list
     assert [seat.muted_until for seat in listed] == [Mute.objects.get(session=None).until]
@@ -362,7 +362,8 @@ def test_opening_a_chat_is_recorded(desk, room, ming):
 
     one = reverse("admin:moderation_moderatedmessage_change", args=[message.pk])
     assert desk.get(one, {"session": room.pk}).status_code == 403
-    assert desk.get(list_of("moderatedmessage")).status_code == 404
+    assert desk.get(list_of("moderatedmessage")).url == list_of("moderatedseat")
+    assert desk.get(list_of("moderatedmessage"), {"session": "x"}).status_code == 404
     act(desk, "moderatedmessage", "remove", [message], query=f"?session={room.pk}")
     assert not room.entries.messages()
 

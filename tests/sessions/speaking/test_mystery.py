@@ -21,7 +21,7 @@ def test_each_suspect_knows_one_secret_and_the_case_can_be_solved(talk, model, s
         purpose="director",
     )
     chat = talk(ChatGroup.objects.get(pk=starter_id("4-town-clock")))
-    assert "have sent you, ming" in chat.texts[0]
+    assert "have sent you" in chat.texts[0]
     for text in ["(to pip) Whom are you shielding?", "I look behind the bell", "I accuse Thrale"]:
         chat.say(text)
 

@@ -25,6 +25,7 @@ from rpstudio.accounts.models import ApiToken, Invitation, SitePolicy, User
 from rpstudio.accounts.one_row import OneRowAdmin
 
 POWERS = ("is_staff", "is_superuser", "unlimited", "groups", "user_permissions")
+_SELECTS_WHOLE = '<code class="select-all block truncate" style="max-width: 55vw">{}</code>'
 
 admin.site.unregister([Group, EmailAddress])
 
@@ -135,7 +136,7 @@ class InvitationAdmin(ModelAdmin):
             if not invitation.is_usable:
                 return gettext("It no longer works.")
             address = urljoin(site, invitation.get_absolute_url())
-            return format_html('<code class="select-all">{}</code>', address)
+            return format_html(_SELECTS_WHOLE, address)
 
         return ["note", link, "used", "places", "expires_at"]
 

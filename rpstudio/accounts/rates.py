@@ -40,9 +40,9 @@ def throttle(user: User, action: Action) -> None:
     window, elapsed = divmod(int(time.time()), WINDOW_SECONDS)
     key = f"rate:{action}:{user.pk}:{window}"
     try:
-        count = 1 if cache.add(key, 1, 2 * WINDOW_SECONDS) else cache.incr(key)
-    except ValueError:  # The count has just expired, or Redis has just gone or come back.
-        return
+        count = cache.incr(key)
+    except ValueError:  # The first in this window. Of several that are first at once, one counts.
+        cache.add(key, count := 1, 2 * WINDOW_SECONDS)
     if count > LIMITS[action]:
         raise TooOften(WINDOW_SECONDS - elapsed)
 

@@ -17,11 +17,10 @@ from rpstudio.accounts.models import User
 from rpstudio.accounts.one_row import OneRowAdmin
 from rpstudio.llm.catalogue import target_of
 from rpstudio.llm.core.dialects import DIALECTS
-from rpstudio.llm.core.errors import explain
 from rpstudio.llm.forms import AddressField, KeyField
 from rpstudio.llm.models import Call, ChatModel, Member, ModelGroup, Policy, Provider
 from rpstudio.llm.probing import check
-from rpstudio.llm.templatetags.metering import money
+from rpstudio.llm.templatetags.metering import failure_words, money
 
 _AUDIENCE = (_("Who may use it"), {"fields": ["is_default", "is_restricted", "allowed_groups"]})
 
@@ -173,7 +172,10 @@ class PolicyAdmin(OneRowAdmin):
         (
             _("Daily quotas"),
             {
-                "description": _("Models with prices draw on money, and the others on tokens."),
+                "description": _(
+                    "Models with prices draw on money, and the others on tokens. A reply starts "
+                    "only if what is left covers its prompt and the model's longest reply."
+                ),
                 "fields": [
                     ("person_money", "site_money"),
                     ("person_tokens", "site_tokens"),
@@ -211,7 +213,7 @@ class CallAdmin(ModelAdmin):
 
     @admin.display(description=_("error"), ordering="error")
     def failure(self, call: Call) -> str:
-        return call.error and explain(call.error, gettext)
+        return call.error and failure_words(call.error)
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False

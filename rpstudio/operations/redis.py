@@ -21,10 +21,25 @@ class SharedPool(ConnectionPool):
         return ConnectionPool.from_url(url, **options)
 
 
+class _QuickCounts(RedisCache):
+    """Every message is counted, and Django would take two round trips over it."""
+
+    _INCREASE = (
+        "return redis.call('EXISTS', KEYS[1]) > 0 and redis.call('INCRBY', KEYS[1], ARGV[1])"
+    )
+
+    def incr(self, key: str, delta: int = 1, version: int | None = None) -> int:
+        key = self.make_and_validate_key(key, version)
+        count = self._cache.get_client(key, write=True).eval(self._INCREASE, 1, key, delta)
+        if count is None:
+            raise ValueError(f"Key '{key}' not found.")
+        return count
+
+
 def _or_in_memory(name: str) -> Callable[..., Any]:
     def call(self: RedisCache, *args: Any, **kwargs: Any) -> Any:
         try:
-            result = getattr(RedisCache, name)(self, *args, **kwargs)
+            result = getattr(_QuickCounts, name)(self, *args, **kwargs)
         except RedisError as error:
             logger.warning("This process keeps its own cache for now: %s", type(error).__name__)
             return getattr(_stand_in, name)(*args, **kwargs)
@@ -34,7 +49,7 @@ def _or_in_memory(name: str) -> Callable[..., Any]:
     return call
 
 
-class ResilientCache(RedisCache):
+class ResilientCache(_QuickCounts):
     """While Redis is down each process counts for itself, so sign-in works and stays throttled."""
 
     add = _or_in_memory("add")

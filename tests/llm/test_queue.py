@@ -1,8 +1,6 @@
 """A provider's limit of calls at once."""
 
 import asyncio
-import shutil
-import subprocess
 from concurrent.futures import wait
 
 import pytest
@@ -15,7 +13,7 @@ from rpstudio.llm.core.routes import Endpoint
 from rpstudio.llm.routing import route_for
 from tests.llm.calling import add_model, ask, begin, failure
 from tests.llm.fake import Reply
-from tests.waiting import wait_until
+from tests.services import Redis
 
 
 def order_served(*tickets):
@@ -69,16 +67,10 @@ def test_a_long_wait_is_given_up_and_a_stopped_call_frees_its_seat(model, monkey
 
 
 @pytest.fixture
-def redis(tmp_path_factory, settings):
-    if not shutil.which("redis-server"):
-        pytest.skip("Redis is not installed.")
-    socket = tmp_path_factory.mktemp("r") / "s"
-    command = ["redis-server", "--port", "0", "--unixsocket", socket, "--save", ""]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as server:
-        wait_until(socket.exists)
-        settings.REDIS_URL = f"unix://{socket}"
+def redis(settings):
+    with Redis() as server:
+        settings.REDIS_URL = server.url()
         yield server
-        server.kill()
 
 
 @pytest.mark.hosted
@@ -98,7 +90,6 @@ def test_the_limit_holds_across_processes_and_gives_way_if_redis_goes(redis):
 
     asyncio.run(two_loops())
     assert seated in ([1, 1, 2, 2], [2, 2, 1, 1])
-    redis.kill()
-    redis.wait()
+    redis.stop()
     asyncio.run(sit(3))
     assert seated[-1] == 3

@@ -5,6 +5,7 @@ from django.urls import reverse
 
 from rpstudio.operations import redis
 from tests.accounts.conftest import PASSWORD
+from tests.services import Redis
 
 
 @pytest.fixture(autouse=True)
@@ -37,3 +38,14 @@ def test_nothing_is_left_from_one_outage_for_the_next(monkeypatch):
         back.setattr(redis.RedisCache, "get", lambda *arguments: 2)
         assert cache.get("tick") == 2
     assert cache.get("tick") is None
+
+
+def test_a_count_goes_on_in_memory_when_redis_stops(settings):
+    with Redis() as server:
+        settings.CACHES = {"default": settings.CACHES["default"] | {"LOCATION": server.url()}}
+        with pytest.raises(ValueError, match="not found"):
+            cache.incr("count")
+        cache.add("count", 1)
+        assert (cache.incr("count"), cache.get("count")) == (2, 2)
+    cache.add("count", 1)
+    assert cache.incr("count") == 2

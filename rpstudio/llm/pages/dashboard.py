@@ -11,7 +11,6 @@ from django.shortcuts import render
 from django.utils.translation import gettext as _
 
 from rpstudio.llm import quotas
-from rpstudio.llm.core.errors import explain
 from rpstudio.llm.core.routes import Source
 from rpstudio.llm.figures import Figures, calls_on, failures, heaviest, last_days
 from rpstudio.llm.models import Policy, Tally
@@ -81,6 +80,6 @@ def dashboard(request: HttpRequest) -> HttpResponse:
             _("Heaviest users"): heaviest(calls.exclude(source=Source.PERSONAL), "payer__username"),
             _("Busiest models"): heaviest(calls, "model"),
         },
-        "failures": [row | {"words": explain(row["error"], _)} for row in failures(calls)],
+        "failures": failures(calls),
     }
     return render(request, "llm/dashboard.html", context)

@@ -7,12 +7,14 @@ from django.shortcuts import render
 
 from rpstudio.accounts.auth import UserRequest
 from rpstudio.llm import quotas
+from rpstudio.llm.core.errors import Cause
 from rpstudio.llm.models import Call, ChatModel, Policy
 
 
 @login_required
 def usage(request: UserRequest) -> HttpResponse:
     calls = Call.objects.filter(payer=request.user, at__gte=quotas.start_of(quotas.today()))
+    calls = calls.exclude(error__in=[Cause.QUOTA, Cause.SITE_QUOTA])  # They never began.
     context = {
         "remaining": quotas.remaining(request.user),
         "policy": Policy.current(),

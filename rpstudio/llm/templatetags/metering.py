@@ -1,7 +1,9 @@
 from decimal import Decimal
 
 from django import template
+from django.utils.translation import gettext as _
 
+from rpstudio.llm.core.errors import Cause, explain
 from rpstudio.llm.core.money import MILLION
 from rpstudio.llm.models.meter import PURPOSES
 
@@ -11,6 +13,12 @@ register = template.Library()
 @register.filter
 def purpose_name(purpose: str) -> str:
     return str(PURPOSES[purpose])
+
+
+@register.filter
+def failure_words(cause: str) -> str:
+    """For staff, who are not the person whose call failed."""
+    return _("The payer's daily quota was used up.") if cause == Cause.QUOTA else explain(cause, _)
 
 
 @register.filter

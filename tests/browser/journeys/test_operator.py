@@ -90,6 +90,7 @@ def test_from_the_owners_link_to_a_friends_spent_quota(visit, look, model, monke
     expect(friend.locator("#failure")).to_contain_text("UTC")
     look(friend, "quota-spent")
     friend.goto("/models/usage/")
+    expect(friend.get_by_role("cell").first).to_have_text("1")
     look(friend, "usage")
     owner.goto("/models/dashboard/")
     expect(owner.get_by_role("rowheader", name="wren")).to_be_visible()

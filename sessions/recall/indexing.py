@@ -16,22 +16,20 @@ from sessions.stage import Stage
 #: Written in one transaction, during which SQLite stores nobody's reply.
 BATCH = 100
 MOST_SHELVES = 32
-#: With this many changes to catch up on, a turn makes do with what the shelf already has.
-INDEXED_IN_A_TURN = 300
+#: The most changes that a turn waits to have indexed.
+INDEXED_IN_A_TURN = 5000
 
 
 def shelf_for(stage: Stage, reader: Reader) -> Shelf:
     key = view_key(stage, reader)
     for shelf in _shelves(stage.session.pk, key):
         return shelf
-    shelf, created = Shelf.objects.get_or_create(session=stage.session, view=key)
-    if created:
-        current = tuple(map(stage.book.view_key, get_args(Channel)))
-        others = Shelf.objects.filter(session=stage.session).order_by("-pk")
-        views = others.values_list("pk", "view")
-        kept = [pk for pk, its_key in views if not its_key or its_key.startswith(current)]
-        others.exclude(pk__in=kept[:MOST_SHELVES]).update(session=None)
-    return shelf
+    return Shelf.objects.get_or_create(session=stage.session, view=key)[0]
+
+
+def fullest_shelf(stage: Stage) -> Shelf:
+    """Of any view, and perhaps under rules that have gone."""
+    return Shelf.objects.filter(session=stage.session).latest("revision")
 
 
 @compiled
@@ -61,11 +59,20 @@ def catch_up(stage: Stage, shelf: Shelf, reader: Reader) -> None:
     for start in range(0, len(changed), BATCH):
         if not _index(stage, shelf, anyone, changed[start : start + BATCH]):
             return
+    if shelf.revision < 0:
+        _let_go_of_outdated(stage)
     shelf.revision = revision
     shelf.size = shelf.messages.aggregate(last=Max("place", default=0))["last"]
     Shelf.objects.filter(pk=shelf.pk, revision__lt=revision).update(
         revision=revision, size=shelf.size
     )
+
+
+def _let_go_of_outdated(stage: Stage) -> None:
+    current = tuple(map(stage.book.view_key, get_args(Channel)))
+    shelves = Shelf.objects.filter(session=stage.session).order_by("-pk")
+    kept = [each.pk for each in shelves if not each.view or each.view.startswith(current)]
+    shelves.exclude(pk__in=kept[:MOST_SHELVES]).update(session=None)
 
 
 def _index(stage: Stage, shelf: Shelf, reader: Reader, positions: list[int]) -> bool:

@@ -4,17 +4,19 @@ from collections.abc import Collection, Iterable, Mapping
 
 from rpstudio.fulltext.core.excerpts import excerpt
 from rpstudio.fulltext.core.ranking import rank, telling
-from rpstudio.fulltext.core.terms import query_terms
+from rpstudio.fulltext.core.terms import query_terms, terms_in
 from sessions.context.transcript import Viewpoint
 from sessions.ledger.reading import Reader
 from sessions.models import Seat
-from sessions.recall.indexing import INDEXED_IN_A_TURN, backlog, catch_up, shelf_for
-from sessions.recall.models import IndexedMessage
+from sessions.recall.indexing import INDEXED_IN_A_TURN, backlog, catch_up, fullest_shelf, shelf_for
+from sessions.recall.models import IndexedMessage, Shelf
 from sessions.recall.search import MAX_QUERY, NEIGHBOURS, Found, read_hits, search
 from sessions.stage import Stage
 
 #: The most messages that are read for one term, however long the chat.
 POSTINGS_IN_A_TURN = 80
+#: Fewer changes than this are indexed too quickly for anybody to notice.
+WORTH_BORROWING = 200
 
 SHORTEST_EXCERPT = 80
 LONGEST_EXCERPT = 700
@@ -39,10 +41,7 @@ def recall_unasked(
 ) -> str:
     """What clearly bears on these terms, if it can be had without keeping anybody waiting."""
     reader = Reader.character(seat)
-    shelf = shelf_for(stage, reader)
-    behind = backlog(stage, shelf)
-    if len(behind) < INDEXED_IN_A_TURN and any(seq < before for seq in behind):
-        catch_up(stage, shelf, reader)
+    shelf, is_borrowed = _ready_shelf(stage, reader, before)
     within = _reach(stage, seat, before)
     # To share a common word with an old message is chance.
     rare = min(max(8, shelf.size // 20), POSTINGS_IN_A_TURN)
@@ -52,7 +51,20 @@ def recall_unasked(
     postings = {term: holders for term, holders in postings.items() if len(holders) <= rare}
     hits = telling(rank(weights, postings, shelf.size, neighbours=NEIGHBOURS))
     found = read_hits(stage, shelf, reader, hits, weights, within)
+    if is_borrowed:
+        found = (each for each in found if not weights.keys().isdisjoint(terms_in(each.text)))
     return _written(stage, (f for f in found if f.entry.seq not in skip), weights, characters)
+
+
+def _ready_shelf(stage: Stage, reader: Reader, before: int) -> tuple[Shelf, bool]:
+    """While the reader's is built anew, as after a change of rules, another stands in for it."""
+    shelf = shelf_for(stage, reader)
+    behind = backlog(stage, shelf)
+    if len(behind) > WORTH_BORROWING and (other := fullest_shelf(stage)).revision > shelf.revision:
+        return other, True
+    if len(behind) < INDEXED_IN_A_TURN and any(seq < before for seq in behind):
+        catch_up(stage, shelf, reader)
+    return shelf, False
 
 
 def _reach(stage: Stage, seat: Seat, before: int | None) -> range:

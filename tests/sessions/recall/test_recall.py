@@ -4,6 +4,8 @@ from django.test.utils import CaptureQueriesContext
 
 from rpstudio.fulltext.core.terms import telling_terms
 from sessions.models import Entry
+from sessions.recall import passages
+from sessions.recall.models import Shelf
 from sessions.recall.passages import recall, recall_unasked
 from sessions.recall.plugin import RECALLED
 from sessions.recall.tasks import index_chat
@@ -47,7 +49,6 @@ def test_it_can_be_switched_off(talk, model):
 def test_five_hundred_matches_stay_within_the_budget(talk, model):
     chat = talk()
     give_past(chat.id, [f"{FILLER} Crate {n} holds amber." for n in range(500)] + [FILLER] * 400)
-    index_chat(chat.id)
     text = recalled(chat, model, "Is there amber in crate 7?")
     assert "Crate 7 holds" in text
     assert len(RECALLED + text) <= 0.015 * 32_000 * 4
@@ -91,11 +92,32 @@ def test_nothing_is_recalled_from_before_a_reset(talk):
     assert ("damp" in text, "brass" in text) == (True, False)
 
 
-def test_a_turn_leaves_a_large_backlog_to_a_worker(talk, model):
+def test_a_turn_leaves_a_large_backlog_to_a_worker(talk, model, monkeypatch):
+    monkeypatch.setattr(passages, "INDEXED_IN_A_TURN", 150)
     chat = talk()
-    give_past(chat.id, [KEY, *LONG_AGO, *LONG_AGO])
+    give_past(chat.id, [KEY, *LONG_AGO])
     assert recalled(chat, model, "The cellar key?") == ""
     assert KEY in recalled(chat, model, "The cellar key?")
+
+
+def test_after_a_change_of_rules_the_old_index_stands_in_and_gives_nothing_away(talk, ming):
+    setting = make_setting(ming, rules=[{"search": "amber", "replace": "resin"}])
+    chat = talk(settings=[setting])
+    give_past(chat.id, [KEY, FILLER, FILLER, "Mind the step. (The vault is jade.)", *LONG_AGO])
+    index_chat(chat.id)
+    setting.document["regexEntries"][0] |= {"search": r"\(.*\)", "replace": ""}
+    setting.save()
+
+    def unasked(words):
+        stage = Stage.load(chat.id)
+        weights = telling_terms(words)
+        return recall_unasked(stage, stage.seats[0], weights, characters=700, before=100)
+
+    assert (KEY in unasked("cellar key"), unasked("jade vault")) == (True, "")
+    assert Shelf.objects.filter(revision__gte=0).count() == 1
+    index_chat(chat.id)
+    assert (KEY in unasked("cellar key"), unasked("jade vault")) == (True, "")
+    assert Shelf.objects.filter(session=chat.id).count() == 1
 
 
 def test_a_turn_makes_a_few_queries_and_no_writes(talk):

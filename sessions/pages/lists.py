@@ -45,7 +45,7 @@ def sidebar(request: UserRequest) -> HttpResponse:
 
 
 @login_required
-@csp_update({"script-src": [SELF, "'inline-speculation-rules'"]})
+@csp_update({"script-src": [SELF, "'inline-speculation-rules'"]})  # type: ignore[arg-type]
 def chat_list(request: UserRequest) -> HttpResponse:
     page = Paginator(chats_of(request.user), CHATS_A_PAGE).get_page(request.GET.get("page"))
     return render(request, "sessions/chats.html", {"page": page})

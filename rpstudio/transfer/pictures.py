@@ -9,7 +9,7 @@ from django.http import Http404, HttpResponse
 from characters import pages
 from characters.models import Picture
 from rpstudio.accounts.auth import UserRequest
-from rpstudio.transfer.core.text import stem_of
+from rpstudio.transfer.core.names import stem_of
 
 
 def called(name: str, pictures: Iterable[Picture]) -> Picture | None:

@@ -50,6 +50,10 @@ def test_secondary_keys(logic, firing):
         ({"selective": True}, ["tide"], True),
         ({"probability": 0, "useProbability": False}, ["tide"], True),
         ({"delay": 2}, ["tide"], False),
+        ({"characterFilter": {"isExclude": False, "names": [], "tags": []}}, ["tide"], True),
+        ({"characterFilter": {"names": ["Orla", "Wren"]}}, ["tide"], True),
+        ({"characterFilter": {"names": ['"Orla"']}}, ["tide"], False),
+        ({"characterFilter": {"names": ["Wren"], "isExclude": True}}, ["tide"], False),
         ({"content": "@@dont_activate\nLore"}, ["tide"], False),
         ({"content": "@@scan_depth 3\n@@odd\nLore"}, ["tide", "b", "c"], True),
         ({"key": ["{{user}}"]}, ["ming"], True),
@@ -88,6 +92,10 @@ def test_order_groups_recursion_and_the_budget():
     assert fired(book(entry("x", "a" * 99), entry("x", "B", order=200), token_budget=5), "x") == [
         "B"
     ]
+
+
+def test_entries_of_one_order_follow_their_numbers_however_the_file_lists_them():
+    assert fired({"entries": {"10": entry("x", "B"), "9": entry("x", "A")}}, "x") == ["A", "B"]
 
 
 def test_a_sticky_entry_stays():

@@ -95,6 +95,7 @@ CONDITIONS = [
     ("{{.pet ?? none}} {{.hp = 0}}{{.hp ?? 5}} {{.hp || 5}}", "none 0 5"),
     ("{{.hp ??= 10}}{{.hp ??= 20}}", "1010"),
     ("{{if !{{hasvar::hp}}}}{{setvar::hp::10}}{{/if}}{{addvar::hp::-3}}{{.hp}}", "7"),
+    ("{{.hp\xa0=\u30009}}{{.hp}}", "9"),
     ("{{.hp += 2}}{{.hp ?? 50}}", "2"),
     ("{{.key = brass}}{{deletevar::key}}{{hasvar::key}}", "false"),
     ("{{if !.met}}Hello.{{.met = 1}}{{else}}Again.{{/if}}", "Hello."),

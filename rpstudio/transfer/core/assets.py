@@ -5,8 +5,9 @@ from collections.abc import Callable
 from rpstudio.problems import gettext_noop as _
 from rpstudio.transfer.core import limits, pictures
 from rpstudio.transfer.core.cards import Card, Extensions
-from rpstudio.transfer.core.contents import Picture, short_name
+from rpstudio.transfer.core.contents import Picture
 from rpstudio.transfer.core.foreign import Foreign
+from rpstudio.transfer.core.names import short_name
 from rpstudio.transfer.core.notes import Notes
 from rpstudio.transfer.core.text import from_base64
 

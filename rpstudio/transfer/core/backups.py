@@ -7,19 +7,12 @@ from typing import Any
 from chatsettings.core.patterns.matching import fill_names
 from rpstudio.problems import gettext_noop as _
 from rpstudio.transfer.core import limits
-from rpstudio.transfer.core.contents import (
-    Account,
-    CastMember,
-    Group,
-    GroupDefinition,
-    Role,
-    short_name,
-)
+from rpstudio.transfer.core.contents import Account, CastMember, Group, GroupDefinition, Role
 from rpstudio.transfer.core.foreign import Foreign, Json, Several, Text
+from rpstudio.transfer.core.names import short_name, stem_of
 from rpstudio.transfer.core.ours import strictly
 from rpstudio.transfer.core.reading import Reading
 from rpstudio.transfer.core.settings import setting_of_scripts
-from rpstudio.transfer.core.text import stem_of
 
 SETTINGS = "settings.json"
 #: The rest is the program's own furniture, copies of these, and its keys.
@@ -89,7 +82,7 @@ def read_settings(reading: Reading, data: Json) -> Account:
         about = Described.read(given.persona_descriptions.get(file) or {}, file, notes)
         role = {
             "name": short_name(name)[:60] or "?",
-            "description": fill_names(about.description, {"user": name}),
+            "description": fill_names(about.description.strip(), {"user": name}),
             "is_default": file == (given.default_persona or settings.user_avatar),
         }
         roles.append(strictly(Role, role, file))

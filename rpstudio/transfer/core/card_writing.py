@@ -29,6 +29,7 @@ from rpstudio.transfer.core.characters import ASSET_CHUNK, fingerprint
 from rpstudio.transfer.core.contents import Character, Definition, Picture
 from rpstudio.transfer.core.foreign import Json
 from rpstudio.transfer.core.lore_writing import entry_of, scripts_of
+from rpstudio.transfer.core.lorebooks import entries_in
 from rpstudio.transfer.core.macros.back import with_macros
 from rpstudio.transfer.core.reading import Reading
 from rpstudio.transfer.core.text import json_bytes
@@ -134,10 +135,7 @@ def _add_settings(data: Json, now: Definition, then: Definition | None) -> None:
 
     book = data.pop("character_book", None)
     book = _without_nulls(book) if isinstance(book, dict) else {"entries": book}
-    given = book.get("entries") or []
-    given = [
-        one for one in (given.values() if isinstance(given, dict) else given) if one is not None
-    ]
+    given = [one for _number, one in entries_in(book.get("entries"))]
     imported = _listed(then, INJECTIONS)
     note = imported.pop() if imported and imported[-1]["title"] == NOTE_TITLE else None
     originals = (

@@ -11,12 +11,13 @@ from chatsettings.core.schema import Count
 from rpstudio.problems import Problem, Refused, refuse_errors
 from rpstudio.problems import gettext_noop as _
 from rpstudio.transfer.core import limits
-from rpstudio.transfer.core.contents import Definition, short_name
+from rpstudio.transfer.core.contents import Definition
 from rpstudio.transfer.core.foreign import Foreign, Json, Keyword, Several, Text, Words
-from rpstudio.transfer.core.lorebooks import DEPTH, book_of, lore_of, note_role, note_unread
+from rpstudio.transfer.core.lorebooks import DEPTH, book_of, lore_of, note_role
 from rpstudio.transfer.core.macros.translation import Macros
 from rpstudio.transfer.core.macros.variables import optional_in
 from rpstudio.transfer.core.markup import shown_as_panel
+from rpstudio.transfer.core.names import short_name
 from rpstudio.transfer.core.notes import LEFT_OUT
 from rpstudio.transfer.core.presets import preset_of, template_problems
 from rpstudio.transfer.core.reading import Reading
@@ -211,9 +212,9 @@ def _about(card: Card) -> str:
 
 
 def _note_the_rest(reading: Reading, card: Card, extensions: Extensions) -> None:
-    note_unread(card, reading.notes)
-    note_unread(extensions, reading.notes)
+    card.note_unread(reading.notes)
+    extensions.note_unread(reading.notes)
     rest = {key: value for key, value in extensions.risuai.items() if key != "customScripts"}
     if extensions.talkativeness != USUAL_TALKATIVENESS:
         rest["talkativeness"] = True
-    note_unread(Foreign.read(rest), reading.notes)
+    Foreign.read(rest).note_unread(reading.notes)

@@ -27,8 +27,10 @@ from rpstudio.transfer.core.cards import (
     define,
     extensions_of,
 )
-from rpstudio.transfer.core.contents import Character, Definition, short_name
+from rpstudio.transfer.core.contents import Character, Definition
 from rpstudio.transfer.core.foreign import Json
+from rpstudio.transfer.core.lorebooks import entries_in
+from rpstudio.transfer.core.names import short_name
 from rpstudio.transfer.core.ours import check, strictly
 from rpstudio.transfer.core.reading import Reading
 from rpstudio.transfer.core.text import damaged, from_base64, load_json, open_text
@@ -97,8 +99,7 @@ def fingerprint(card: Card, extensions: Extensions) -> str:
 
 
 def _values(records: object, *keys: str) -> list[str]:
-    records = list(records.values()) if isinstance(records, dict) else records
-    listed = [one for one in records if isinstance(one, dict)] if isinstance(records, list) else []
+    listed = [one for _number, one in entries_in(records) if isinstance(one, dict)]
     return sorted(str([record.get(key) or None for key in keys]) for record in listed)
 
 

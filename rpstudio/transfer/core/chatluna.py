@@ -12,16 +12,11 @@ from chatsettings.core.language.places import Place
 from chatsettings.core.schema import Count
 from rpstudio.problems import gettext_noop as _
 from rpstudio.problems import refuse_errors
-from rpstudio.transfer.core.contents import Character, Definition, short_name
+from rpstudio.transfer.core.contents import Character, Definition
 from rpstudio.transfer.core.foreign import Foreign, Json, Keyword, Several, Text, Words, keyword
-from rpstudio.transfer.core.lorebooks import (
-    BEFORE_THE_CHAT,
-    Lorebook,
-    book_of,
-    lore_of,
-    note_unread,
-)
+from rpstudio.transfer.core.lorebooks import BEFORE_THE_CHAT, Lorebook, book_of, lore_of
 from rpstudio.transfer.core.macros.translation import Macros
+from rpstudio.transfer.core.names import short_name
 from rpstudio.transfer.core.notes import Notes
 from rpstudio.transfer.core.presets import preset_of, template_problems
 from rpstudio.transfer.core.reading import Reading
@@ -103,7 +98,7 @@ def read_chatluna(reading: Reading, data: Json) -> Character:
 def _character(reading: Reading, data: Json, macros: Macros) -> Definition:
     preset = CharacterPreset.read(data)
     reading.name = short_name(preset.name) or reading.name
-    note_unread(preset, reading.notes)
+    preset.note_unread(reading.notes)
     if preset.input:
         wording = _(
             "The “input” wrapper is left out: RP Studio lays out the history and teaches the "
@@ -119,7 +114,7 @@ def _character(reading: Reading, data: Json, macros: Macros) -> Definition:
 def _plain(reading: Reading, data: Json, macros: Macros) -> Definition:
     preset = PlainPreset.read(data)
     reading.name = short_name("".join(preset.keywords[:1])) or reading.name
-    note_unread(preset, reading.notes)
+    preset.note_unread(reading.notes)
     prompts = [Prompt.read(one, f"prompts[{index}]") for index, one in enumerate(preset.prompts)]
     spoken = [prompt for prompt in prompts if prompt.role != "system"]
     is_lone = len(spoken) == 1 and spoken[0].role not in SPEAKERS

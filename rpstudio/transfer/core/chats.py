@@ -14,10 +14,11 @@ from chatsettings.core.schema import Source
 from rpstudio.problems import Problem, Refused
 from rpstudio.problems import gettext_noop as _
 from rpstudio.transfer.core import limits
-from rpstudio.transfer.core.contents import Attached, Outcome, Said, Transcript, short_name
+from rpstudio.transfer.core.contents import Attached, Outcome, Said, Transcript
 from rpstudio.transfer.core.dates import moment
 from rpstudio.transfer.core.foreign import Foreign, Json, Text
 from rpstudio.transfer.core.macros.variables import field_id
+from rpstudio.transfer.core.names import short_name
 from rpstudio.transfer.core.notes import LEFT_OUT, Notes
 from rpstudio.transfer.core.ours import strictly
 from rpstudio.transfer.core.reading import Reading

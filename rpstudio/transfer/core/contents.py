@@ -3,7 +3,6 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Annotated, Any, Literal
-from unicodedata import normalize
 
 from pydantic import ConfigDict, Field
 
@@ -187,7 +186,3 @@ class Transcript:
 
 
 Content = Character | Setting | Profile | Transcript | MemoryBlock | Group | Account
-
-
-def short_name(text: str) -> str:
-    return " ".join(normalize("NFC", text).split())[: limits.NAME_CHARACTERS]

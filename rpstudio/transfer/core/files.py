@@ -1,28 +1,27 @@
 """Tells what a file is by its content, and reads it."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from io import SEEK_END, BytesIO
-from typing import IO, Any
+from typing import IO
 from zipfile import is_zipfile
 
 from characters.core.frontmatter import split_document
-from chatsettings.core.documents import LISTS, TELLTALES
-from chatsettings.core.shapes import OPENING_FENCE, unstorable
-from rpstudio.problems import Problem, Refused, refuse_errors
+from chatsettings.core.documents import LISTS
+from chatsettings.core.shapes import OPENING_FENCE
+from rpstudio.problems import Problem, Refused
 from rpstudio.problems import gettext_noop as _
-from rpstudio.transfer.core import archives, backups, chats, limits, ours, png, presets, settings
+from rpstudio.transfer.core import archives, backups, chats, limits, ours, png, presets
 from rpstudio.transfer.core.archives import Archive
-from rpstudio.transfer.core.cards import is_card
 from rpstudio.transfer.core.characters import no_card, read_card, read_png
 from rpstudio.transfer.core.chatluna import read_chatluna
-from rpstudio.transfer.core.completions import is_completion_preset, read_completion_preset
-from rpstudio.transfer.core.contents import Content, short_name
-from rpstudio.transfer.core.lorebooks import is_lorebook
-from rpstudio.transfer.core.reading import Kind, Reading
-from rpstudio.transfer.core.text import load_json, load_yaml, open_text, stem_of, unrecognised
+from rpstudio.transfer.core.contents import Content
+from rpstudio.transfer.core.json_files import read_json_file
+from rpstudio.transfer.core.names import short_name, stem_of
+from rpstudio.transfer.core.reading import Reading
+from rpstudio.transfer.core.text import load_json, load_yaml, open_text, unrecognised
 
 JPEG = b"\xff\xd8\xff"
 OTHER_PICTURES = re.compile(rb"\xff\xd8\xff|RIFF....WEBP|GIF8[79]a", re.DOTALL)
@@ -138,7 +137,7 @@ def _read_text(reading: Reading, path: str, text: str) -> Content:
     names_our_lists = any(f'"{key}"' in text for key in LISTS)
     if JSON.match(text) or (not frontmatter and names_our_lists and OPENING_FENCE.search(text)):
         reading.kind = "chat-setting" if names_our_lists and '"spec"' not in text else None
-        return _read_json(reading, text, load_json(text))
+        return read_json_file(reading, text, load_json(text))
     keys = set(TOP_KEY.findall(frontmatter[1] if frontmatter else text))
     if frontmatter and "label" in keys and "name" not in keys:
         reading.kind = "memory-block"
@@ -152,67 +151,3 @@ def _read_text(reading: Reading, path: str, text: str) -> Content:
         return presets.read_preset(reading, text)
     reading.kind = None
     raise unrecognised()
-
-
-def _read_json(reading: Reading, text: str, data: Any) -> Content:
-    reading.kind = kind = next(_kinds(data), None)
-    if kind is None:
-        raise unrecognised()
-    if kind == "chat-setting":
-        return settings.read_setting(reading, text)
-    if kind == "chat":
-        return chats.read_chat(reading, enumerate(data if isinstance(data, list) else [data], 1))
-    refuse_errors(unstorable(data))
-    is_foreign = kind in TAVERN_READERS and data.get("spec") not in tuple(ours.SPECS)
-    return (TAVERN_READERS if is_foreign else JSON_READERS)[kind](reading, data)
-
-
-JSON_READERS: dict[Kind, Callable[[Reading, Any], Content]] = {
-    "card": read_card,
-    "group": ours.read_group,
-    "account": ours.read_account,
-    "lorebook": settings.read_lorebook,
-    "regex": settings.read_scripts,
-    "completion-preset": read_completion_preset,
-}
-#: For the kinds that we have a format of our own for, too.
-TAVERN_READERS: dict[Kind, Callable[[Reading, Any], Content]] = {
-    "group": backups.read_group,
-    "account": backups.read_settings,
-}
-
-
-def _kinds(data: Any) -> Iterator[Kind]:
-    """The surest signs first."""
-    first = data[0] if isinstance(data, list) and data else data
-    if not isinstance(first, dict):
-        return
-    if first is data and (kind := ours.SPECS.get(str(data.get("spec")))):
-        yield kind
-    if first is data and backups.is_group(data):
-        yield "group"
-    if first is data and backups.is_settings(data):
-        yield "account"
-    if first.keys() & {"findRegex", "scriptName"}:
-        yield "regex"
-    if chats.is_chat_line(first):
-        yield "chat"
-    if first is data:
-        yield from _kinds_of_object(first)
-    elif first.keys() & TELLTALES.keys():
-        yield "chat-setting"
-    elif "content" in first and first.keys() & {"key", "keys", "keywords"}:
-        yield "lorebook"
-
-
-def _kinds_of_object(data: dict[str, Any]) -> Iterator[Kind]:
-    if data.keys() & LISTS.keys():
-        yield "chat-setting"
-    if is_lorebook(data):
-        yield "lorebook"
-    if is_completion_preset(data):
-        yield "completion-preset"
-    if is_card(data):
-        yield "card"
-    if data.keys() == {"version", "name"}:
-        yield "chat-setting"

@@ -12,6 +12,7 @@ from chatsettings.core.conditions import split_keys
 from chatsettings.core.schema import Part
 from chatsettings.core.shapes import read_part
 from rpstudio.problems import Refused
+from rpstudio.problems import gettext_noop as _
 from rpstudio.transfer.core.notes import LEFT_OUT, Notes
 from rpstudio.transfer.core.text import plain_lines
 
@@ -77,6 +78,11 @@ class Foreign(Part):
         """The keys that say something, and that nothing here has a use for."""
         extra = self.model_extra or {}
         return (key for key, value in extra.items() if key not in self.idle and _says(value))
+
+    def note_unread(self, notes: Notes) -> None:
+        for key in self.unread():
+            wording = _("These fields do nothing here, and stay with the original: %(names)s.")
+            notes.left_out("field", wording, key)
 
 
 def _says(value: object) -> bool:

@@ -15,7 +15,8 @@ from chatsettings.core.patterns.matching import fill_names
 from chatsettings.core.schema import Count, Injection, Number
 from rpstudio.problems import gettext_noop as _
 from rpstudio.transfer.core import limits
-from rpstudio.transfer.core.foreign import ABSENT, Foreign, Json, Keyword, Text, Words
+from rpstudio.transfer.core.foreign import ABSENT, Foreign, Json, Keyword, Several, Text, Words
+from rpstudio.transfer.core.macros.pieces import expression
 from rpstudio.transfer.core.macros.translation import Macros
 from rpstudio.transfer.core.notes import LEFT_OUT, Notes
 
@@ -56,6 +57,12 @@ _DEFAULTS: Json = {
 
 #: Newer files give the level of recursion to wait for, where older ones give true.
 Level = Annotated[bool, BeforeValidator(lambda v: bool(v) if isinstance(v, int) else v)]
+
+
+class CharacterFilter(Foreign):
+    #: Of cards' files, without the extension.
+    names: Several[str] = []
+    is_exclude: bool = False
 
 
 class LoreEntry(Foreign):
@@ -104,6 +111,7 @@ class LoreEntry(Foreign):
     group_override: bool = False
     use_group_scoring: bool = False
     ignore_budget: bool = False
+    character_filter: Json = {}
 
     @classmethod
     def respelled(cls, data: Json) -> Json:
@@ -158,12 +166,21 @@ def book_of(given: Json | list[Any], path: str, notes: Notes) -> Lorebook:
     return Lorebook.read(given, path, notes)
 
 
+def entries_in(given: object) -> list[tuple[object, Any]]:
+    """With their keys. JavaScript goes through numbered ones by number, however they were saved."""
+    keyed: list[tuple[Any, Any]] = list(enumerate(given)) if isinstance(given, list) else []
+    if isinstance(given, dict):
+        keyed = list(given.items())
+        if all(map(str.isdigit, given)):
+            keyed.sort(key=lambda pair: (len(pair[0]), pair[0]))
+    return [(key, one) for key, one in keyed if one is not None]
+
+
 def lore_of(book: Lorebook, macros: Macros, path: str = "") -> Json:
     """The injections of a chat setting, with the options that govern them."""
     notes, path = macros.notes, f"{path}.entries".lstrip(".")
     limits.require_count(len(book.entries), language_limits.INJECTIONS, path)
-    given = book.entries.items() if isinstance(book.entries, dict) else enumerate(book.entries)
-    entries = [_entry(one, f"{path}[{key}]", notes) for key, one in given if one is not None]
+    entries = [_entry(one, f"{path}[{key}]", notes) for key, one in entries_in(book.entries)]
     injections = []
     for number, entry in enumerate(entries, 1):
         title = entry.comment.strip() or ", ".join(entry.keys)[:80].strip() or f"#{number}"
@@ -171,8 +188,8 @@ def lore_of(book: Lorebook, macros: Macros, path: str = "") -> Json:
             injections.append(_injection(entry, title, book, macros))
         except Failure as failure:
             notes.warn([failure.problem.under(f"{path}[{number - 1}]")], LEFT_OUT)
-        note_unread(entry, notes)
-    note_unread(book, notes)
+        entry.note_unread(notes)
+    book.note_unread(notes)
     if not injections:
         return {}
     recursive = book.recursive_scanning
@@ -184,12 +201,6 @@ def lore_of(book: Lorebook, macros: Macros, path: str = "") -> Json:
     options = {"recursiveScanning": recursive, "tokenBudget": book.token_budget}
     chosen = {key: value for key, value in options.items() if value}
     return {INJECTIONS: injections, "budgetPercent": BUDGET_PERCENT, **chosen}
-
-
-def note_unread(record: Foreign, notes: Notes) -> None:
-    for key in record.unread():
-        wording = _("These fields do nothing here, and stay with the original: %(names)s.")
-        notes.left_out("field", wording, key)
 
 
 def note_role(role: str, title: str, notes: Notes) -> None:
@@ -218,6 +229,10 @@ def _entry(data: object, path: str, notes: Notes) -> LoreEntry:
 
 def _injection(entry: LoreEntry, title: str, book: Lorebook, macros: Macros) -> Json:
     template, statements = macros.template_and_statements(entry.content, Place.INJECTION)
+    if condition := _for_whom(entry, title, macros.notes):
+        template, statements = (
+            text and f"{{{{if {condition}}}}}{text}{{{{end}}}}" for text in (template, statements)
+        )
     values = {
         "enabled": entry.enabled and not entry.disable,
         "probability": min(max(entry.probability, 0), 100) if entry.use_probability else 100,
@@ -240,6 +255,21 @@ def _injection(entry: LoreEntry, title: str, book: Lorebook, macros: Macros) -> 
     )
     depth = _depth(entry, title, macros.notes, is_steady=is_steady)
     return {"title": title, "template": template, "depth": depth, **written}
+
+
+def _for_whom(entry: LoreEntry, title: str, notes: Notes) -> str:
+    """The condition that the replying character has to meet, if there is one."""
+    if not entry.character_filter:
+        return ""
+    wanted = CharacterFilter.read(entry.character_filter, "characterFilter", notes)
+    wanted.note_unread(notes)
+    if not wanted.names:
+        return ""
+    wording = _("Lore for certain characters goes by their names, not their files: %(names)s.")
+    notes.approximated("character-filter", wording, title)
+    names = (expression([name], Place.INJECTION) for name in wanted.names)
+    among = " || ".join(f"Target == {name}" for name in names)
+    return f"!({among})" if wanted.is_exclude else among
 
 
 def _depth(entry: LoreEntry, title: str, notes: Notes, *, is_steady: bool) -> int:

@@ -10,7 +10,8 @@ from characters.core.presets import parse_preset
 from characters.core.presets.sections import pieces
 from chatsettings.core.prompts import Place, check_template
 from rpstudio.problems import Problem, refuse_errors
-from rpstudio.transfer.core.contents import Character, Definition, short_name
+from rpstudio.transfer.core.contents import Character, Definition
+from rpstudio.transfer.core.names import short_name
 from rpstudio.transfer.core.reading import Reading
 
 #: Where foreign text would be taken for frontmatter, or for a directive.

@@ -18,7 +18,6 @@ from rpstudio.problems import Problem
 from rpstudio.problems import gettext_noop as _
 from rpstudio.transfer.core import limits
 from rpstudio.transfer.core.foreign import Foreign, Json, Several, Text
-from rpstudio.transfer.core.lorebooks import note_unread
 from rpstudio.transfer.core.macros.translation import Macros
 from rpstudio.transfer.core.markup import shown_as_panel
 
@@ -80,7 +79,7 @@ def rules_of(
     for index, data in enumerate(scripts):
         script = Script.read(data, place := f"{path}[{index}]", macros.notes)
         title = script.script_name.strip() or f"#{index + 1}"
-        note_unread(script, macros.notes)
+        script.note_unread(macros.notes)
         try:
             found = list(_faults(rule := _rule(script, title, macros)))
         except Failure as failure:

@@ -13,11 +13,12 @@ from chatsettings.core.documents import (
 )
 from chatsettings.core.linter import lint
 from rpstudio.problems import Refused
-from rpstudio.transfer.core.contents import Setting, short_name
+from rpstudio.transfer.core.contents import Setting
 from rpstudio.transfer.core.foreign import Json
 from rpstudio.transfer.core.lorebooks import book_of, lore_of
 from rpstudio.transfer.core.macros.translation import Macros
 from rpstudio.transfer.core.macros.variables import optional_in
+from rpstudio.transfer.core.names import short_name
 from rpstudio.transfer.core.notes import LEFT_OUT
 from rpstudio.transfer.core.reading import Reading
 from rpstudio.transfer.core.scripts import rules_of

@@ -101,13 +101,3 @@ def load_yaml(text: str) -> dict[str, Any]:
 
 def json_bytes(value: object, indent: int | None = None) -> bytes:
     return json.dumps(value, ensure_ascii=False, indent=indent).encode()
-
-
-def stem_of(path: str) -> str:
-    name = path.rpartition("/")[2]
-    return name.rpartition(".")[0] or name
-
-
-def file_name(name: str) -> str:
-    """A name that every file system takes, without an extension."""
-    return re.sub(r'[\\/:*?"<>|\x00-\x1f\x7f]', "_", name)[:60].strip(" .") or "_"

@@ -15,8 +15,9 @@ from chatsettings.models import ChatSetting
 from rpstudio.accounts.models import User
 from rpstudio.transfer.core.card_writing import write_charx
 from rpstudio.transfer.core.contents import Account
+from rpstudio.transfer.core.names import file_name, stem_of
 from rpstudio.transfer.core.ours import GROUP_SUFFIX, write_ours
-from rpstudio.transfer.core.text import file_name, json_bytes, stem_of
+from rpstudio.transfer.core.text import json_bytes
 from rpstudio.transfer.exports.chats import ChatFile
 from rpstudio.transfer.exports.creations import (
     character_of,

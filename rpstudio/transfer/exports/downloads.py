@@ -9,7 +9,8 @@ from django.core.handlers.asgi import ASGIRequest
 from django.http import FileResponse, HttpRequest, HttpResponse
 from django.utils.http import content_disposition_header
 
-from rpstudio.transfer.core.text import file_name, json_bytes
+from rpstudio.transfer.core.names import file_name
+from rpstudio.transfer.core.text import json_bytes
 
 TYPES = {
     "charx": "application/zip",

@@ -9,9 +9,9 @@ from django.utils.translation import gettext_noop
 
 from characters.models import ChatGroup, Persona
 from rpstudio.problems import Problem, Refused
-from rpstudio.transfer.core.contents import Group, GroupDefinition, Transcript, short_name
+from rpstudio.transfer.core.contents import Group, GroupDefinition, Transcript
+from rpstudio.transfer.core.names import short_name, stem_of
 from rpstudio.transfer.core.notes import Notes
-from rpstudio.transfer.core.text import stem_of
 from rpstudio.transfer.imports.creations import Workshop
 from rpstudio.transfer.models import Batch, Report
 

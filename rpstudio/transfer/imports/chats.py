@@ -15,8 +15,9 @@ from rpstudio.accounts.models import Identity
 from rpstudio.accounts.storage import charge_storage
 from rpstudio.problems import Refused
 from rpstudio.transfer.core.contents import Outcome, Said, Transcript
+from rpstudio.transfer.core.names import file_name
 from rpstudio.transfer.core.notes import LEFT_OUT, Notes
-from rpstudio.transfer.core.text import file_name, from_base64
+from rpstudio.transfer.core.text import from_base64
 from rpstudio.transfer.imports.casting import Cast, note_absent
 from rpstudio.transfer.imports.creations import Workshop, mount
 from rpstudio.transfer.imports.inserting import insert_like
@@ -170,6 +171,7 @@ class ChatImport:
             for entry in chat.session.entries.filter(data__has_key="attachments"):
                 sending.hold(entry)
         with chat.changing():
+            chat.note_rules(1)
             session = chat.session
             session.state = self.state.as_json()
             if newest := session.entries.messages().order_by("-seq").first():

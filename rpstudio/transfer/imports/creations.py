@@ -91,8 +91,10 @@ class Workshop:
             persona.pictures.create(name=one.name, image=_file(one), is_sticker=one.is_sticker)
         for block in definition.memory_blocks:
             add_memory_block(persona, block)
-        for position, setting in enumerate(settings):
-            persona.mounts.create(setting=setting, position=position)
+        persona.mounts.bulk_create(
+            persona.mounts.model(persona=persona, setting=setting, position=position)
+            for position, setting in enumerate(settings)
+        )
         for position, base in enumerate(bases):
             persona.knowledge_mounts.create(base=base, position=position)
         return persona

@@ -16,16 +16,9 @@ from characters.core.memory_blocks import MemoryBlock
 from characters.models import ChatGroup, Persona
 from rpstudio.accounts.rates import throttle
 from rpstudio.problems import Problem, Refused
-from rpstudio.transfer.core.contents import (
-    Account,
-    Character,
-    Group,
-    Profile,
-    Setting,
-    Transcript,
-    short_name,
-)
+from rpstudio.transfer.core.contents import Account, Character, Group, Profile, Setting, Transcript
 from rpstudio.transfer.core.files import File, files_in, read_file, whole
+from rpstudio.transfer.core.names import short_name
 from rpstudio.transfer.core.notes import Notes
 from rpstudio.transfer.core.reading import Reading
 from rpstudio.transfer.imports.accounts import checked_profile, restore_account

@@ -6,9 +6,8 @@ from django.utils.translation import gettext_noop
 from characters.models import Persona
 from chatsettings.models import ChatSetting
 from rpstudio.accounts.models import User
-from rpstudio.transfer.core.contents import short_name
+from rpstudio.transfer.core.names import short_name, stem_of
 from rpstudio.transfer.core.notes import LEFT_OUT, Notes
-from rpstudio.transfer.core.text import stem_of
 from rpstudio.transfer.imports.creations import mount
 from rpstudio.transfer.models import Report
 from sessions.models import Session

@@ -94,6 +94,7 @@ class Creation(models.Model):
     trial_of = models.OneToOneField(
         "self", models.CASCADE, null=True, editable=False, related_name="+"
     )
+    trial_of_id: UUID | None
     history = GenericRelation(Revision, "creation_id", "kind")
 
     objects = CreationQuerySet.as_manager()

@@ -25,6 +25,8 @@ WORDS = [
     gettext_noop("This item will be deleted."),
     gettext_noop("Click to cancel"),
     gettext_noop("No data"),
+    gettext_noop("Select all rows"),
+    gettext_noop("Select record"),
     gettext_noop("Choose file to upload"),
     gettext_noop("Toggle password visibility"),
 ]

@@ -68,7 +68,7 @@ def test_a_creator_builds_and_publishes_with_forms_and_the_event_fires_once(
     page.goto(editor)
     open_tab(page, "Sharing")
     field(page, "Visibility").select_option("public")
-    submit(page)
+    submit(page, "Publish")
     expect(page.get_by_text("Published.", exact=True)).to_be_visible()
 
     model.always("Thank you. [Affection +10]")

@@ -83,18 +83,18 @@ def test_a_mood_a_bedtime_and_an_option_menu(open_page, shot, device, ming, stra
     shot(page, "filled", full_page=True)
     check(page)
     submit(page, "Save")
-    editor = page.url
 
     open_tab(page, "Abilities")
     shot(page, "abilities")
     follow(page, "Pick a recipe")
     follow(page, "Option menu")
-    field(page, "Mount it on").select_option(label="Mira")
+    expect(field(page, "Mount it on").locator(":checked")).to_have_text("Mira")
     shot(page, "recipe")
     submit(page, "Use this recipe")
     shot(page, "mounted")
 
-    follow(page, "Mira")
+    with page.expect_navigation():
+        page.locator(".used-by").get_by_role("link", name="Mira").click()
     open_tab(page, "Behaviour")
     unfold(page, "Bubbles and typing")
     field(page, "Longest wait for a bubble").fill("0.2")
@@ -105,7 +105,8 @@ def test_a_mood_a_bedtime_and_an_option_menu(open_page, shot, device, ming, stra
     expect(page.locator("#messages").get_by_text("What will it cost?", exact=True)).to_be_visible()
     shot(page, "tried")
 
-    page.goto(editor)
+    page.get_by_label(_("Chat menu")).click()
+    follow(page, "Edit in the studio")
     press(page, "Share…")
     field(page, "tagline").fill("She mends what runs backwards.")
     field(page, "visibility").select_option("public")

@@ -69,7 +69,7 @@ class MessageAdmin(Desk):
     def time(self, message: Entry) -> object:
         return message.created_at
 
-    @admin.display(description=_("by"))
+    @admin.display(description=_("sender"))
     def sent_by(self, message: Entry) -> str:
         account = str(message.author or message.sender)
         return account if account == message.sender else f"{message.sender} ({account})"

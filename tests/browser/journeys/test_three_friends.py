@@ -56,10 +56,11 @@ def test_three_friends_solve_the_mystery(
     friend.field("Your name in this room").fill("Wren")
     friend.look("join")
     friend.press("Join the room")
-    expect(host.page.locator("#presence")).to_contain_text("3")
+    everyone = (host, newcomer, friend)
+    for player in everyone:
+        expect(player.page.locator("#presence")).to_contain_text("3")
     newcomer.look("arrival")
 
-    everyone = (host, newcomer, friend)
     newcomer.press("Look around the room")
     for player in everyone:
         player.hears("I read it so.")

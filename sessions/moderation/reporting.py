@@ -83,7 +83,7 @@ def _paragraphs(*texts: str) -> str:
 
 
 def _pictures_in(report: Report) -> list[FieldFile]:
-    if report.kind == Report.Kind.MESSAGE:
+    if report.seq:
         sent = Attachment.objects.filter(messages__session=report.session, messages__seq=report.seq)
         return [each.file for each in sent.filter(is_image=True)]
     creation = report.persona or report.group

@@ -22,7 +22,7 @@ def join(request: UserRequest, secret: str) -> HttpResponse:
     user = request.user
     if room.member_for(user.pk):
         return redirect(room.session)
-    cast = [seat.persona_id for seat in room.cast]
+    cast = [seat.persona_id for seat in room.cast if seat.persona_id]
     rated = [room.session.group, *Persona.objects.filter(Persona.mature_ones(), pk__in=cast)]
     if not user.is_authenticated:
         return _welcome(request, room, is_mature=any(each and each.is_mature for each in rated))

@@ -43,10 +43,6 @@ class View:
     outcome: Sequence[str] = ()
     steps: Sequence[Step] = ()
 
-    @property
-    def stalled(self) -> Origin | None:
-        return self.stalls[0] if self.stalls else None
-
 
 def write(
     book: Rulebook,

@@ -24,6 +24,9 @@ from chatsettings.core.scripts import Performance, Played, Rehearsal, perform
 from chatsettings.studio.entries import CHANNELS
 from rpstudio.problems import Refused
 
+#: What a rule's step holds when it did more than rewrite.
+DEEDS = {"changes", "commands", "failures"}
+
 
 class Outcome(NamedTuple):
     name: str
@@ -45,8 +48,14 @@ def outcomes(rehearsals: Iterable[Rehearsal], book: Rulebook) -> Iterator[Outcom
 def to_html(performance: Performance, book: Rulebook, *, editable: bool = False) -> str:
     requests = performance.next_requests
     state = next(iter(requests.values()))["state"]
+    lines = [_line(played, performance, book) for played in performance.lines]
+    # A field that has gone wrong stays wrong, which needs saying only once.
+    said = set[str]()
+    for line in lines:
+        line["mismatches"] = [one for one in line["mismatches"] if one not in said]
+        said.update(line["mismatches"])
     context = {
-        "lines": [_line(played, performance, book) for played in performance.lines],
+        "lines": lines,
         "next_requests": [
             {"name": name, **request, "failures": _said(request["failures"])}
             for name, request in requests.items()
@@ -122,9 +131,10 @@ def _said(failures: Iterable[Mapping[str, Any]]) -> list[str]:
 
 
 def _missed(played: Played, rehearsal: Rehearsal, book: Rulebook) -> list[tuple[str, str]]:
-    """When no rule ran, those that would have if somebody else had said it, and who that is."""
+    """Where no rule did anything: those that wait for another speaker, and who that is."""
     text, sender = played.line.say, played.line.by or rehearsal.user
-    if not text or played.result.get("rules"):
+    steps = played.result.get("rules", ())
+    if not text or any(step["text"] != text or step.keys() & DEEDS for step in steps):
         return []
     speakers = {"user": rehearsal.user, "character": rehearsal.characters[0]}
     del speakers["character" if sender in rehearsal.characters else "user"]

@@ -7,6 +7,7 @@ import click
 
 from chatsettings.core import rehearsal
 from chatsettings.core.shapes import read_json
+from rpstudio.decoding import decoded
 from rpstudio.problems import Problem, Refused
 
 
@@ -18,12 +19,11 @@ def rehearse(file: BinaryIO) -> None:
     Prints each step's result as JSON. Exits with 1 if a result is not what the step expects, or if
     the script cannot be played.
     """
-    data = file.read()
+    if not (found := decoded(file.read())):
+        raise click.ClickException("The script is not a text file.")
     try:
-        script = read_json(data.decode(json.detect_encoding(data)))[0]
+        script = read_json(found.text)[0]
         rehearsed = rehearsal.rehearse(script, datetime.now().astimezone())
-    except UnicodeError:
-        raise click.ClickException("Save the script as UTF-8.") from None
     except Refused as refusal:
         report({"problems": [problem.as_json() for problem in refusal.problems]}, refusal.problems)
     else:

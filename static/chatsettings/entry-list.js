@@ -8,7 +8,8 @@ import { FIELDS, LISTS, setting } from "./setting.js";
 const PAGE = 100;
 const BLANKS = {
   stateFieldDefinitions: { id: "", displayName: "", type: "number", defaultValue: 0, minValue: 0, maxValue: 100 },
-  regexEntries: { title: "", search: "", replace: "" },
+  // For every reader, so that what a new rule hides is not read aloud either.
+  regexEntries: { title: "", search: "", replace: "", targetChannels: ["user", "character", "system", "speech"] },
   promptInjectionEntries: { title: "", template: "" },
 };
 
@@ -34,7 +35,7 @@ class EntryList extends HTMLElement {
     this.search = this.querySelector("[type=search]");
     this.search.addEventListener("input", () => this.draw());
     this.search.addEventListener("keydown", (event) => event.key === "Enter" && event.preventDefault());
-    this.on("add", () => this.insert({ ...BLANKS[this.key] }, this.entries.length));
+    this.on("add", () => this.insert(structuredClone(BLANKS[this.key]), this.entries.length));
     this.on("more", () => this.draw(this.length * 3));
     this.on("undo", () => this.insert(...this.removed));
     setting.addEventListener("replace", () => this.reset());

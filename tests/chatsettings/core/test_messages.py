@@ -274,7 +274,7 @@ def test_a_stored_stall_is_not_tried_again(little_time):
     rulebook = book(rule(RUNAWAY, "", title="Panel"))
     outcome = view(rulebook, BAIT).outcome
     again = view(rulebook, "a|" * 14, stalled=outcome)
-    assert (again.text, again.stalled.title) == ("a|" * 14, "Panel")
+    assert (again.text, again.stalls[0].title) == ("a|" * 14, "Panel")
 
 
 def test_other_threads_run_while_a_rule_is_slow():

@@ -1,6 +1,6 @@
 """The v3 engine: the newest messages as one XML document, with what is new set apart."""
 
-from sessions.context import layout
+from sessions.context import layout, windows
 from sessions.context.conversing import Conversing
 from sessions.context.core.markup import defused, element
 from sessions.context.engine import described, is_message
@@ -25,14 +25,14 @@ class WorldState(Conversing):
         # The thoughts of older turns are read too, and take no room in the end.
         recent = self.viewpoint.recent(characters=4 * room, messages=most)
         lines = self.before_this_turn(recent.lines)
-        messages = [line.seq for line in lines if is_message(line)]
-        if len(messages) > most:
-            # Messages leave several at a time, so that most turns find the last prompt cached.
-            stride = max(most // 4, 1)
-            oldest = min(-(-messages[-most] // stride) * stride, messages[-most + stride - 1])
-            lines = [line for line in lines if line.seq >= oldest]
-        self.lines = self._folded(lines, options.keep_full_turn_count)
-        self._has_left = recent.is_partial
+        lines = self._folded(lines, options.keep_full_turn_count)
+        messages = list(filter(is_message, lines))
+        fewest = min(max(most // 2, windows.FEW, sum(map(self._is_new, messages))), most)
+        start = windows.last_start(recent.lines, play.seat.pk)
+        shown = windows.held(messages, start, fewest=fewest, most=most)
+        is_cut = len(shown) < len(messages)
+        self.lines = [line for line in lines if line.seq >= shown[0].seq] if is_cut else lines
+        self._has_left = recent.is_partial or is_cut
 
         standard = play.scene.context.standard.budget(play.preset.kind, self.model_tokens)
         self.prompt.tokens = self.model_tokens

@@ -7,6 +7,7 @@ from typing import Any
 from characters.core.output import Action, limit_bubbles, reveal_offsets
 from rpstudio.problems import Problem, Refused, gettext_noop
 from sessions import dice
+from sessions.context.windows import HISTORY_FROM
 from sessions.ledger.writing import new_message, storable
 from sessions.models import Entry
 from sessions.turns.play import EndTurn, Play
@@ -38,7 +39,10 @@ def entries_for(play: Play) -> list[Entry]:
     actions = [_action(play, action, reveal_at=last_at) for action in admitted]
     # A turn that says nothing still needs an entry, for a rewind to find its changes by.
     needs_thought = reply.thoughts or reply.status or play.prompt.effect or not messages
-    return [*([_thought(play)] if needs_thought else []), *messages, *actions]
+    entries = [*([_thought(play)] if needs_thought else []), *messages, *actions]
+    if play.prompt.history_from:
+        (messages or entries)[0].data[HISTORY_FROM] = play.prompt.history_from
+    return entries
 
 
 def aftermath(play: Play, *, ends_round: bool) -> dict[str, Any]:

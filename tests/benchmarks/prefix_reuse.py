@@ -4,19 +4,28 @@
 
 Each case starts with its context nearly full, and plays 130 turns of 300-character messages with
 default settings and an injection that changes on every turn. Cuts and new summaries are counted.
+
+The rest of each prompt is shared out by cause: `cuts` where old text left or was summarised, the
+`new` messages, what `recall` brought back, and the `closing` injection, status and instructions.
 """
 
 import os
+import re
 import sys
+from collections import defaultdict
 from contextlib import contextmanager
 from itertools import pairwise
 from random import Random
+from statistics import median_low
 
 from tests.llm.fake import FakeModel, Reply, _shared_prefix
 
 TURNS, LENGTH = 130, 300
 CHARACTER = "---\nname: Isolde\n---\n"
 PERSONA = "You keep the lighthouse on a northern island, and miss nothing. " * 30
+WIND = "The wind is at"
+RECALLED = re.compile(r"^(?:From earlier in this chat|\[\d{4}-\d\d-\d\d\] ).*\n", re.MULTILINE)
+CAUSES = ("cuts", "new", "recall", "closing")
 
 #: A name, the preset's frontmatter, the engine, the language, and the messages it starts with.
 CASES = [
@@ -65,7 +74,7 @@ def play(site, model, user, frontmatter, engine, language, messages):
     model.always(
         lambda request: {"script": writer.text(), "next": {"kind": "reply"}}, purpose="narrator"
     )
-    weather = make_setting(user, injections=[{"template": "The wind is at {{Random}} of a gale."}])
+    weather = make_setting(user, injections=[{"template": WIND + " {{Random}} of a gale."}])
     persona = make_persona(user, frontmatter + PERSONA, settings=[weather])
     scene = {"context": {"engine": engine}, "toolcall": {"engine": engine}}
     # An afterthought would come late, and be counted among the next case's requests.
@@ -78,19 +87,36 @@ def play(site, model, user, frontmatter, engine, language, messages):
     model.requests.clear()
     for _ in range(TURNS + 1):
         chat.say(writer.text())
-    return {purpose: model.asked(purpose) for purpose in ("reply", "narrator", "replyer")}
+    return [each for each in model.requests if each.purpose in ("reply", "narrator", "replyer")]
 
 
-def report(name, purpose, requests):
-    prompts = [str(each.body.get("tools", "")) + each.text for each in requests]
-    shared = [_shared_prefix(*pair) for pair in pairwise(prompts)]
-    sizes = list(map(len, prompts[1:]))
-    broken = sum(same < size / 2 for same, size in zip(shared, sizes, strict=True))
-    print(
-        f"{name:13} {purpose:9} {sum(shared) / sum(sizes):7.1%} {broken:7} "
-        f"{min(sizes):10,} to {max(sizes):,}",
-        flush=True,
-    )
+def report(name, requests):
+    """The narrator and the replyer are one model here, and so share a cache."""
+    prompts = [(r.purpose, str(r.body.get("tools", "")) + r.text) for r in requests]
+    rows = defaultdict(list)
+    for (_, before), (purpose, prompt) in pairwise(prompts):
+        fresh = prompt[_shared_prefix(before, prompt) :]
+        # Where the injection stood last time, nothing differs until its number.
+        closing = fresh[max(fresh.find(WIND), 0) :] if WIND in prompt else ""
+        recall = sum(map(len, RECALLED.findall(closing)))
+        rows[purpose].append(
+            (len(prompt), len(fresh) - len(closing), recall, len(closing) - recall)
+        )
+    every = []
+    for purpose, found in rows.items():
+        usual = median_low(rest for _, rest, *_ in found)
+        split = [(size, max(rest - usual, 0), min(rest, usual), *end) for size, rest, *end in found]
+        print_row(name, purpose, split)
+        every += split
+    if len(rows) > 1:
+        print_row(name, "both", every)
+
+
+def print_row(name, purpose, rows):
+    sizes, *lost = zip(*rows, strict=True)
+    shares = [sum(each) / sum(sizes) for each in lost]
+    columns = " ".join(f"{share:7.1%}" for share in (1 - sum(shares), *shares))
+    print(f"{name:13} {purpose:9} {columns} {min(sizes):10,} to {max(sizes):,}", flush=True)
 
 
 @contextmanager
@@ -120,12 +146,11 @@ def running_site():
 
 def main():
     with running_site() as (site, model, user):
-        print(f"{'case':13} {'request':9} {'reused':>7} {'breaks':>7} {'characters':>10}")
+        columns = " ".join(f"{name:>7}" for name in ("reused", *CAUSES))
+        print(f"{'case':13} {'request':9} {columns} {'characters':>10}")
         for name, *case in CASES:
             if name in sys.argv[1:] or not sys.argv[1:]:
-                for purpose, requests in play(site, model, user, *case).items():
-                    if requests:
-                        report(name, purpose, requests)
+                report(name, play(site, model, user, *case))
 
 
 if __name__ == "__main__":

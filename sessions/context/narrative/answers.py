@@ -13,6 +13,7 @@ from characters.core.status import StatusLine, describe_variables
 NARRATOR = """\
 # Your part: the narrator
 You keep a third-person <script> of the life of {name}, who is described above, in a real chat. \
+Its newest parts stand among the <recent_events>. \
 Write what the <new_events> add to it: what happened, and what {name} makes of it. Write only the \
 new part, in a few sentences in the language of the chat. What has happened stands, but {name} may \
 feel differently now, and may have misjudged people. The <channel> is where this really takes \
@@ -21,6 +22,8 @@ place, whatever the description assumes. An intent is not an outcome: only an <o
 Then choose what {name} does next: "action" to use a tool, "reply" to write in the chat, or "stop" \
 to stay silent.
 Answer in JSON: {{"script": "the new part", "next": {{"kind": "reply", "intent": "what for"}}}}"""
+
+TOOLS = "The tools that {name} can use in an action:\n{tools}"
 
 DECODER = """\
 You carry out the <intent> of {name} by calling tools. Take names, paths and ids from the events \

@@ -1,9 +1,10 @@
 """The narrative engine: a narrator continues a script, and a decoder or a replyer acts on it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import accumulate
+from operator import itemgetter
 from typing import TypeVar
 
 from pydantic import BaseModel, ValidationError
@@ -14,7 +15,7 @@ from rpstudio.llm.core.errors import Cause, ModelError
 from rpstudio.llm.core.routes import Route
 from rpstudio.problems import gettext_noop as _
 from rpstudio.realtime import in_thread
-from sessions.context import layout
+from sessions.context import layout, windows
 from sessions.context.core.markup import defused, element
 from sessions.context.engine import Call, Engine
 from sessions.context.narrative import answers
@@ -47,14 +48,16 @@ class Narrative(Engine):
         options, room = self.play.scene.context.narrative, self.capacity(self.model_tokens)
         self.script = Script.load(self.viewpoint)
         unclaimed = self.viewpoint.entries.filter(seq__gt=self.script.claimed_through).count()
-        wanted = options.recent_entries + unclaimed
-        recent = self.viewpoint.recent(characters=room // 2, messages=wanted)
+        fewest = options.recent_entries
+        most = 2 * fewest if fewest > windows.FEW else fewest
+        recent = self.viewpoint.recent(characters=room // 2, messages=most + unclaimed)
         lines = self.before_this_turn(recent.lines)
         if recent.is_partial and lines and self._is_new(lines[0]):
             self.warn("narrative.backlog", _("Too much was new at once. The oldest was left out."))
 
-        earlier = [line for line in lines if line.seq <= self._claimed_before()]
-        left_out = max(len(earlier) - options.recent_entries, 0)
+        claimed, start = self._claimed_before(), windows.last_start(lines, self.play.seat.pk)
+        earlier = [line for line in lines if line.seq <= claimed]
+        left_out = len(earlier) - len(windows.held(earlier, start, fewest=fewest, most=most))
         self.lines, has_left = lines[left_out:], recent.is_partial or left_out
         self.prompt.tokens = min(options.max_tokens, self.model_tokens // 3)
         self.prompt.characters = int(self.capacity(self.prompt.tokens) * options.refill_ratio)
@@ -216,26 +219,19 @@ class Narrative(Engine):
 
     def _for_narrator(self) -> list[Part]:
         stages = self.play.scene.toolcall.narrative
-        tools = "\n".join(f"- {tool.name}: {tool.description}" for tool in self.tools)
+        task = answers.NARRATOR.format(name=self.play.seat)
         return [
-            *self._system(
-                answers.NARRATOR.format(name=self.play.seat),
-                tools and f"The tools:\n{tools}",
-                stages.narrator_instructions,
-            ),
             *self._story(),
             *layout.closing(self.prompt, defused),
+            _instructions("user", task, stages.narrator_instructions),
             *([] if self._may_act else [Part("notice", "user", _NO_TOOLS)]),
         ]
 
     def _for_decoder(self) -> list[Part]:
         extra = self.play.scene.toolcall.narrative.decoder_instructions
-        instructions = "\n\n".join(
-            filter(None, [answers.DECODER.format(name=self.play.seat), extra])
-        )
         told = "\n\n".join(passage.text for passage in self._of_this_turn())
         return [
-            Part("instructions", "system", instructions),
+            _instructions("system", answers.DECODER.format(name=self.play.seat), extra),
             layout.setting(self.play),
             *self._events(),
             Part("script", "user", element("script", told)),
@@ -245,40 +241,49 @@ class Narrative(Engine):
     def _for_replyer(self) -> list[Part]:
         extra = self.play.scene.toolcall.narrative.replyer_instructions
         return [
-            *self._system(answers.replyer_instructions(self.play.protocol), extra),
             *self._story(),
             *layout.unfinished(self.prompt),
             *layout.closing(self.prompt, defused),
             self._intent(),
+            _instructions("user", answers.replyer_instructions(self.play.protocol), extra),
         ]
 
-    def _system(self, *instructions: str) -> list[Part]:
-        joined = "\n\n".join(filter(None, instructions))
-        return Part.sections("system", self.prompt.stable | {"instructions": joined})
-
     def _story(self) -> list[Part]:
+        """The narrator's and the replyer's prompts begin alike, so one model caches them as one."""
         script = self.script
         older = script.older_than(self._script_room - len(script.background))
-        texts = [script.background, *(each.text for each in script.passages[len(older) :])]
+        passages = script.passages[len(older) :]
+        # The newest passages follow the events that they tell of, so the prompt grows at its end.
+        recent = [p for p in passages if self.lines and p.data["through"] >= self.lines[0].seq]
+        texts = [script.background, *(p.text for p in passages[: len(passages) - len(recent)])]
         told = [Part("script", "user", defused(text)) for text in texts if text]
         pinned = [layout.event(self.play, line, "pinned") for line in self._pinned]
-        ahead, events = layout.injected_among_events(self._events(), self.prompt.injections)
+        ahead, events = layout.injected_among_events(self._events(recent), self.prompt.injections)
+        tools = "\n".join(f"- {tool.name}: {tool.description}" for tool in self.tools)
+        about_tools = {"tools": tools and answers.TOOLS.format(name=self.play.seat, tools=tools)}
         return [
+            *Part.sections("system", self.prompt.stable | about_tools),
             *ahead,
             layout.setting(self.play),
-            *layout.within("script", told),
+            *(told and layout.within("script", told)),
             *(pinned and layout.within("pinned_events", pinned)),
             *events,
         ]
 
-    def _events(self) -> list[Part]:
+    def _events(self, passages: Sequence[Passage] = ()) -> list[Part]:
         """The evidence, word for word: what the script already tells of, and then what is new."""
+        placed = [
+            (line.seq, self.pictures.added_to(layout.event(self.play, line), line))
+            for line in self.lines
+        ]
+        placed += [(s.results[-1].seq, p) for s in self.steps.taken for p in layout.observed(s)]
+        placed += [
+            (each.data["through"], Part("history", "user", element("script", each.text), "script"))
+            for each in passages
+        ]
         sides: dict[bool, list[Part]] = {False: [], True: []}
-        for line in self.lines:
-            part = self.pictures.added_to(layout.event(self.play, line), line)
-            sides[self._is_new(line)].append(part)
-        for step in self.steps.taken:
-            sides[self._is_new(step)] += layout.observed(step)
+        for seq, part in sorted(placed, key=itemgetter(0)):
+            sides[seq > self.script.claimed_through].append(part)
         new = sides[True] and layout.within("new_events", sides[True])
         return [*layout.within("recent_events", sides[False]), *new]
 
@@ -286,6 +291,10 @@ class Narrative(Engine):
         passage = self._of_this_turn()[-1]
         intent = passage.data["next"]["intent"] or passage.text
         return Part("script", "user", element("intent", intent))
+
+
+def _instructions(role: str, *texts: str) -> Part:
+    return Part("instructions", role, "\n\n".join(filter(None, texts)))
 
 
 def _with_repair(lay_out: Callable[[], list[Part]], answer: str, faults: str) -> list[Part]:

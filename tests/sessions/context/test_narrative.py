@@ -1,5 +1,6 @@
 import json
 import re
+from itertools import pairwise
 
 import pytest
 
@@ -23,7 +24,7 @@ def new_events(request):
 
 
 def script_in(request):
-    return re.search(r"(?s)<script>(.*)</script>", request.last)[1]
+    return "\n".join(re.findall(r"(?s)<script>(.*?)</script>", request.last))
 
 
 @pytest.fixture
@@ -137,6 +138,17 @@ def test_nothing_new_is_dropped_for_recent_entries(chat, model):
     assert new_events(model.requests[0]) == [*map(str, range(20)), "Hello"]
     chat.say("Again")
     assert model.asked("narrator")[-1].last.count("<event ") == 4
+
+
+def test_each_prompt_carries_on_from_the_last_until_entries_leave(talk, model, actor):
+    chat = talk(scene=scene_for("narrative", recentEntries=9))
+    for number in range(12):
+        chat.say(f"Word {number}")
+    stories = [each.text.partition("</recent_events>")[0].rstrip() for each in model.requests]
+    assert sum(not later.startswith(story) for story, later in pairwise(stories)) == 1
+    counts = [story.count("<event ") for story in stories[::2]]
+    assert counts == [0, 1, 3, 5, 7, 9, 11, 13, 15, 17, 9, 11]
+    assert re.findall(r"\d+", script_in(model.requests[-1])) == [str(n) for n in range(12)]
 
 
 def test_an_edited_message_is_narrated_again(chat, model, actor):

@@ -29,7 +29,7 @@ def test_what_is_new_stands_apart(talk, model):
     assert world(model).find("people/person").get("name") == "ming"
 
 
-@pytest.mark.parametrize(("most", "least"), [(5, 5), (40, 31)])
+@pytest.mark.parametrize(("most", "least"), [(5, 5), (40, 20)])
 def test_no_more_than_max_messages_are_in_view(talk, model, most, least):
     chat = talk(scene=scene_for("v3", maxMessages=most))
     entries = fill(chat, map(numbered, range(70)))
@@ -40,6 +40,26 @@ def test_no_more_than_max_messages_are_in_view(talk, model, most, least):
     assert shown[-1] == "Hello"
     assert texts(model, "pinned_events/event") == [numbered(0)]
     assert not model.asked("summary")
+
+
+def test_half_of_the_messages_leave_at_once_and_a_rewind_finds_its_old_window(talk, model):
+    chat = talk(scene=scene_for("v3", maxMessages=16))
+    fill(chat, map(numbered, range(14)))
+    counts, asked = [], []
+    for number in range(7):
+        asked.append(chat.say(f"Word {number}"))
+        counts.append(len(texts(model, ".//event")))
+    assert counts == [15, 8, 10, 12, 14, 16, 8]
+    chat.do("post", f"/messages/{asked[3]}/rewind")
+    chat.regenerate()
+    assert model.requests[-1].text == model.requests[3].text
+
+
+def test_nothing_new_leaves_while_it_fits(talk, model, ming):
+    chat = talk(troupe(ming, "Ada", scene=scene_for("v3", maxMessages=16), speaker_mode="manual"))
+    for text in ("@Ada one", "@Ada two", "@Ada three", *map(str, range(11)), "@Ada well?"):
+        chat.say(text)
+    assert len(texts(model, "new_events/event")) == 12
 
 
 @pytest.mark.parametrize("count", [0, 2])

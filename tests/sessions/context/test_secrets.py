@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from sessions.context.core.secrets import tells_more
 from sessions.context.models import Summary
 from sessions.models import Entry
 from tests.chatting import make_persona, make_setting
@@ -200,3 +201,15 @@ def test_the_summary_is_for_members_and_only_the_host_corrects_it(
     assert "lantern" in client.get(address).text
     assert client.post(address, sent).status_code == 403
     assert not Summary.objects.filter(text__contains="candle").exists()
+
+
+@pytest.mark.parametrize(
+    ("text", "other", "tells"),
+    [
+        ("I did not go, not I", "I did go, not I", True),
+        ("Drink up 💀", "Drink up", True),
+        ("*Drink* up", "Drink up", False),
+    ],
+)
+def test_a_repeated_word_or_an_emoji_can_be_a_secret(text, other, tells):
+    assert tells_more(text, other) == tells

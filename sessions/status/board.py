@@ -3,13 +3,16 @@
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 from functools import cached_property, reduce
+from itertools import product
 from operator import or_
 from typing import NamedTuple
+from uuid import UUID
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from characters.core import status
 from characters.core.status import StatusLine, Stored, Value, Variable, Writer, Written
+from rpstudio.compiled import compiled
 from sessions.ledger.writing import storable
 from sessions.models import Seat
 from sessions.stage import Stage
@@ -32,13 +35,12 @@ class Board:
         self, stage: Stage, seat: Seat, variables: Sequence[Variable] | None = None
     ) -> None:
         assert seat.persona
-        self.stage, self.seat = stage, seat
+        self.stage, self.seat, self._persona = stage, seat, seat.persona
         self.variables = (
             seat.persona.preset.text.variables(stage.scene(seat))
             if variables is None
             else variables
         )
-        self._own_cells = Cell.objects.filter(persona=seat.persona_id)
 
     @cached_property
     def people(self) -> dict[str, int]:
@@ -86,9 +88,8 @@ class Board:
         new = [Cell(persona=self.seat.persona, **address._asdict()) for address in missing]
         Cell.objects.bulk_create(new, ignore_conflicts=True)
         wanted = reduce(or_, (Q(**address._asdict()) for address in addresses))
-        self._cells |= _by_address(
-            self._own_cells.filter(wanted).select_for_update().order_by("pk")
-        )
+        held = Cell.objects.filter(wanted, persona=self._persona).select_for_update()
+        self._cells |= _by_address(held.order_by("pk"))
 
     def is_stale(self, change: status.Change) -> bool:
         """Whether a text has been rewritten, corrected or withdrawn since its writer read it."""
@@ -129,13 +130,7 @@ class Board:
 
     @cached_property
     def _cells(self) -> dict[Address, Cell]:
-        # Spelled out, so that each part is one probe of an index, however popular the persona.
-        parts = [
-            Q(seat, person, persona=self.seat.persona_id)
-            for seat in (Q(seat=self.seat), Q(seat=None))
-            for person in (Q(person__in=self._person_ids), Q(person=None))
-        ]
-        return _by_address(Cell.objects.filter(reduce(or_, parts)))
+        return _by_address(_cells_in(self._persona.pk, self.seat.pk, *self._person_ids))
 
     @property
     def _person_ids(self) -> list[int]:
@@ -148,6 +143,14 @@ def correct(cell: Cell, value: Value | None, now: datetime) -> None:
     cell.value = cell.correction = value
     cell.at = cell.corrected_at = now
     cell.save()
+
+
+@compiled
+def _cells_in(persona: UUID, seat: int, *people: int) -> QuerySet[Cell]:
+    # Spelled out, so that each part is one probe of an index, however popular the persona.
+    addresses = product((seat, None), (*people, None))
+    parts = (Q(persona=persona, seat=where, person=whose) for where, whose in addresses)
+    return Cell.objects.filter(reduce(or_, parts))
 
 
 def _by_address(cells: Iterable[Cell]) -> dict[Address, Cell]:

@@ -3,10 +3,14 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from uuid import UUID
+
+from django.db.models import Q, QuerySet
 
 from characters.core.scenes import Scene
 from characters.models import Persona
 from rpstudio.accounts.models import User
+from rpstudio.compiled import compiled
 from sessions.tools import builtin
 from sessions.tools.models import ToolServer
 from sessions.tools.servers import tools_of
@@ -21,9 +25,28 @@ def catalogue(scene: Scene, persona: Persona, user: User, *, has_knowledge: bool
     tools = [builtin.DICE, builtin.READ]
     tools += [builtin.RECALL] if scene.recall.enabled else []
     tools += [builtin.KNOWLEDGE] if has_knowledge else []
-    for server in ToolServer.objects.open_to(user, persona):
+    for server in servers_for(user, persona):
         tools += tools_of(server)
     return tools
+
+
+def servers_for(user: User, persona: Persona) -> list[ToolServer]:
+    return _open_to_staff(persona.pk) if user.is_staff else _open_to(persona.pk, user.pk)
+
+
+def _servers(persona: UUID, *conditions: Q) -> QuerySet[ToolServer]:
+    found = ToolServer.objects.filter(Q(personas=None) | Q(personas=persona), *conditions)
+    return ToolServer.objects.filter(pk__in=found.values("pk"), enabled=True)
+
+
+@compiled
+def _open_to_staff(persona: UUID) -> QuerySet[ToolServer]:
+    return _servers(persona)
+
+
+@compiled
+def _open_to(persona: UUID, user: int) -> QuerySet[ToolServer]:
+    return _servers(persona, Q(for_everyone=True) | Q(groups__user=user))
 
 
 def behind_a_finder(tools: Sequence[Tool]) -> list[Tool]:

@@ -1,24 +1,12 @@
-from typing import Self
-
 from django.contrib.auth.models import Group
 from django.core.validators import RegexValidator
 from django.db import models
-from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from characters.models import Persona
-from rpstudio.accounts.models import User
 from rpstudio.llm.models.providers import validate_address
 from sessions.models import Entry, Member
-
-
-class ToolServerQuerySet(models.QuerySet["ToolServer"]):
-    def open_to(self, user: User, persona: Persona) -> Self:
-        servers = self.filter(Q(personas=None) | Q(personas=persona), enabled=True)
-        if not user.is_staff:
-            servers = servers.filter(Q(for_everyone=True) | Q(groups__user=user))
-        return self.filter(pk__in=servers.values("pk"))
 
 
 class ToolServer(models.Model):
@@ -54,8 +42,6 @@ class ToolServer(models.Model):
     #: What it last said that it offers, so that no turn waits to ask.
     tools = models.JSONField(default=list, editable=False)
     problem = models.TextField(_("problem"), blank=True, editable=False)
-
-    objects = ToolServerQuerySet.as_manager()
 
     class Meta:
         verbose_name = _("tool server")

@@ -8,6 +8,7 @@ import uvicorn
 from django.contrib.auth.models import Group
 from mcp.server.mcpserver import MCPServer
 
+from sessions.tools.catalogue import servers_for
 from sessions.tools.models import ToolServer
 from tests.chatting import make_persona
 from tests.llm.fake import wait_until
@@ -97,7 +98,7 @@ def test_who_may_use_a_server(ming, stranger, site_owner):
 
     def users(persona=keeper):
         everyone = (ming, stranger, site_owner)
-        return [u.username for u in everyone for _ in ToolServer.objects.open_to(u, persona)]
+        return [u.username for u in everyone for _ in servers_for(u, persona)]
 
     assert users() == ["owner"]
     for name in ("crew", "pilots"):

@@ -130,7 +130,10 @@ class Board:
 
     @cached_property
     def _cells(self) -> dict[Address, Cell]:
-        return _by_address(_cells_in(self._persona.pk, self.seat.pk, *self._person_ids))
+        persona, seat, people = self._persona.pk, self.seat.pk, self._person_ids
+        if len(people) == 1:
+            return _by_address(_cells_of_one(persona, seat, people[0]))
+        return _by_address(_cells_of(persona, seat, people))
 
     @property
     def _person_ids(self) -> list[int]:
@@ -145,12 +148,16 @@ def correct(cell: Cell, value: Value | None, now: datetime) -> None:
     cell.save()
 
 
-@compiled
-def _cells_in(persona: UUID, seat: int, *people: int) -> QuerySet[Cell]:
+def _cells_of(persona: UUID, seat: int, people: Sequence[int]) -> QuerySet[Cell]:
     # Spelled out, so that each part is one probe of an index, however popular the persona.
-    addresses = product((seat, None), (*people, None))
-    parts = (Q(persona=persona, seat=where, person=whose) for where, whose in addresses)
-    return Cell.objects.filter(reduce(or_, parts))
+    whose = Q(person=people[0]) if len(people) == 1 else Q(person__in=people)
+    parts = product((Q(seat=seat), Q(seat=None)), (whose, Q(person=None)))
+    return Cell.objects.filter(reduce(or_, (Q(*part, persona=persona) for part in parts)))
+
+
+@compiled
+def _cells_of_one(persona: UUID, seat: int, person: int) -> QuerySet[Cell]:
+    return _cells_of(persona, seat, [person])
 
 
 def _by_address(cells: Iterable[Cell]) -> dict[Address, Cell]:

@@ -10,12 +10,13 @@ from sessions.context.models import Summary, Window
 from sessions.context.transcript import Viewpoint
 from sessions.ledger.writing import storable
 from sessions.models import Seat
+from sessions.traces.access import may_read_traces
 
 LONGEST = 20_000
 
 
 @dataclass(frozen=True)
-class Recollection:
+class KeptSummary:
     seat: Seat
     window: Window
     #: The one that the next prompt will hold, if there is one yet.
@@ -28,7 +29,7 @@ class Recollection:
         window = Window.objects.filter(seat=seat).first() or Window(seat=seat)
         summary = summaries.newest(Viewpoint.of(chat, seat), window.since, window.start)
         could_read = summary and (summary.readers is None or chat.member.name in summary.readers)
-        return cls(seat, window, summary, bool(could_read or (chat.is_host and chat.shows_traces)))
+        return cls(seat, window, summary, bool(could_read or may_read_traces(chat)))
 
     @property
     def is_behind(self) -> bool:
@@ -39,7 +40,7 @@ def correct(chat: Visit, seat: Seat, summary_id: int, text: str) -> None:
     """Replace the summary or, for a person who may not read it, add to it."""
     chat.require_director()
     with chat.changing(quietly=True):
-        kept = Recollection.of(chat, seat)
+        kept = KeptSummary.of(chat, seat)
         summary = kept.summary
         if summary is None or summary.pk != summary_id:
             wording = gettext_noop(

@@ -1,20 +1,19 @@
-from typing import Any, cast
+from typing import Any
 from uuid import UUID
 
 from django import forms
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpResponse
 from django.shortcuts import redirect, render
-from django.utils.text import Truncator
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 
-from rpstudio.accounts.models import User
+from rpstudio.accounts.auth import UserRequest
 from rpstudio.llm.core.errors import explain
 from rpstudio.problems import Refused
 from sessions.access import Visit, visit
-from sessions.context.correcting import Recollection, correct
+from sessions.context.correcting import KeptSummary, correct
 from sessions.ledger.reading import Reader, view
 
 _PINS_LISTED = 100
@@ -24,7 +23,7 @@ class SummaryForm(forms.Form):
     summary = forms.IntegerField(widget=forms.HiddenInput)
     text = forms.CharField(widget=forms.Textarea)
 
-    def __init__(self, kept: Recollection, request: HttpRequest) -> None:
+    def __init__(self, kept: KeptSummary, request: UserRequest) -> None:
         self.kept, prefix = kept, str(kept.seat.pk)
         sent = request.POST.copy() if f"{prefix}-summary" in request.POST else None
         super().__init__(sent, prefix=prefix, label_suffix="")
@@ -48,9 +47,9 @@ class SummaryForm(forms.Form):
 
 @never_cache
 @login_required
-def summary(request: HttpRequest, session_id: UUID) -> HttpResponse:
-    chat = visit(cast(User, request.user), session_id)
-    kept = [SummaryForm(Recollection.of(chat, seat), request) for seat in chat.cast]
+def summary(request: UserRequest, session_id: UUID) -> HttpResponse:
+    chat = visit(request.user, session_id)
+    kept = [SummaryForm(KeptSummary.of(chat, seat), request) for seat in chat.cast]
     if any(form.is_valid() and form.save(chat) for form in kept):
         messages.success(request, _("Saved. It counts from the next reply on."))
         return redirect(request.path)
@@ -69,7 +68,6 @@ def summary(request: HttpRequest, session_id: UUID) -> HttpResponse:
 
 def _pins(chat: Visit) -> list[dict[str, Any]]:
     pinned = chat.session.entries.messages().filter(pinned=True).order_by("-seq")[:_PINS_LISTED]
-    read = ((each, view(chat, each, Reader.person(chat.member)).safe_text) for each in pinned)
-    return [{"entry": each, "text": Truncator(text).chars(200)} for each, text in read if text][
-        ::-1
-    ]
+    reader = Reader.person(chat.member)
+    read = [(each, view(chat, each, reader).safe_text) for each in pinned]
+    return [{"entry": each, "text": text} for each, text in reversed(read) if text]

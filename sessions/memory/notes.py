@@ -10,8 +10,7 @@ from django.utils import timezone
 
 from characters.core import status
 from characters.core.scenes import Scene
-from characters.core.status import Variable
-from characters.core.status.reviews import rounded
+from characters.core.status import Variable, rounded
 from characters.core.status.variables import memory_variables
 from characters.models import Persona
 from rpstudio.accounts.models import User

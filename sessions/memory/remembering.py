@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any, get_args
 
-from characters.core.status import MEMORY_KEYS, Change, Variable, describe_variables
+from characters.core.status import MEMORY_KEYS, Change, Variable, describe_variables, status_text
 from characters.core.status.reviews import review_lines
 from chatsettings.core.schema import Source
 from sessions.models import Entry, Member, Seat
@@ -36,7 +36,21 @@ def refer_notes(board: Board, changes: list[Change], person: int) -> list[Change
 
 def _views_may_differ(stage: Stage) -> bool:
     channels = ("user", "character")
-    return any(stage.book.chain(s, channel).rules for s in get_args(Source) for channel in channels)
+    chains = (stage.book.chain(s, channel) for s in get_args(Source) for channel in channels)
+    return any(chain.rules for chain in chains) or bool(stage.earlier_rules)
+
+
+def recollect(board: Board, answering: int, query: str) -> str:
+    """The notes on this chat, on the person being answered, and on anyone here who is named."""
+    wanted = query.casefold()
+    people = {n: p for n, p in board.people.items() if p == answering or n.casefold() in wanted}
+    return status_text(
+        [variable for variable in board.variables if variable.writer == "memory"],
+        board.value,
+        people=people,
+        recent=people.values(),
+        memory_budget=board.stage.scene(board.seat).memory.budget,
+    )
 
 
 def remember_tool(variables: Iterable[Variable]) -> dict[str, Any] | None:

@@ -1,3 +1,4 @@
+from contextlib import suppress
 from itertools import groupby
 from typing import Any
 from uuid import UUID
@@ -12,6 +13,7 @@ from django.views.decorators.cache import never_cache
 
 from rpstudio.accounts.auth import UserRequest
 from sessions.memory.notes import Note, Recollection, acquaintances
+from sessions.models import Session
 from sessions.status.forms import field_for
 from sessions.status.showing import failures
 
@@ -39,7 +41,7 @@ def of_persona(request: UserRequest, persona_id: UUID) -> HttpResponse:
     texts = [NoteForm(note, request) for note in notes if not note.variable.is_number]
     if request.method == "POST" and (done := _change(request, kept, texts)):
         messages.success(request, done)
-        return redirect(request.path)
+        return redirect(request.get_full_path())
 
     failed = failures(kept.seats.values_list("pk", flat=True))
     places: list[dict[str, Any]] = [
@@ -50,8 +52,22 @@ def of_persona(request: UserRequest, persona_id: UUID) -> HttpResponse:
         }
         for seat, found in ((seat, list(run)) for seat, run in groupby(notes, lambda n: n.seat))
     ]
-    context = {"persona": kept.persona, "places": places, "is_shared": kept.is_shared}
-    return render(request, "memory/persona.html", context | {"failures": set(failed.values())})
+    context = {
+        "persona": kept.persona,
+        "places": places,
+        "is_shared": kept.is_shared,
+        "failures": set(failed.values()),
+        "came_from": _came_from(request, kept),
+    }
+    return render(request, "memory/persona.html", context)
+
+
+def _came_from(request: UserRequest, kept: Recollection) -> Session | None:
+    with suppress(ValueError):
+        return Session.objects.filter(
+            pk=UUID(request.GET.get("chat", "")), seats__in=kept.seats
+        ).first()
+    return None
 
 
 def _change(request: UserRequest, kept: Recollection, texts: list[NoteForm]) -> str | None:

@@ -6,7 +6,7 @@ from itertools import groupby
 
 from django.db.models.functions import Length
 
-from characters.core.status.reviews import common_text
+from sessions.context.core.secrets import common_text
 from sessions.ledger.reading import MEMORY, Reader, view
 from sessions.models import Entry, Member
 from sessions.stage import Stage
@@ -28,6 +28,8 @@ class Excerpt:
     writable: set[Place]
     last_seq: int
     is_last: bool
+    #: So much follows it that reading it must not use up the allowance that replies need.
+    is_far_back: bool
 
 
 def next_excerpt(board: Board, review: Review, characters: int) -> Excerpt | None:
@@ -39,10 +41,12 @@ def next_excerpt(board: Board, review: Review, characters: int) -> Excerpt | Non
         hidden_from_model=False,
         seq__range=(review.read_to + 1, review.wanted_to),
     )
-    newest = unread.order_by("-seq").values_list("seq", Length("text"))
+    lengths = unread.values_list("seq", Length("text"))
     most = MOST_MESSAGES[Review.Kind(review.kind)]
-    backlog = _within(list(newest[:most]), MOST_STEPS * characters)
-    step = [seq for seq, _ in _within(backlog[::-1], characters)]
+    backlog = _within(list(lengths.order_by("-seq")[:most]), MOST_STEPS * characters)[::-1]
+    skips_nothing = review.read_to < review.reread_to
+    oldest = list(lengths.order_by("seq")[:most]) if skips_nothing else backlog
+    step = [seq for seq, _ in _within(oldest, characters)]
     runs = groupby(unread.filter(seq__in=step).order_by("seq"), partial(_writable, board, review))
     writable, run = next(runs, (set(), iter(())))
     if not (entries := list(run)):
@@ -53,7 +57,8 @@ def next_excerpt(board: Board, review: Review, characters: int) -> Excerpt | Non
         {entry.author_id for entry in entries if entry.author_id},
         writable,
         entries[-1].seq,
-        is_last=entries[-1].seq == backlog[0][0],
+        is_last=entries[-1].seq == backlog[-1][0],
+        is_far_back=entries[-1].seq < backlog[0][0],
     )
 
 

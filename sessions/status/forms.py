@@ -2,8 +2,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from django import forms
+from django.utils.translation import gettext as _
 
-from characters.core.status import Value, Variable
+from characters.core.status import Value, Variable, rounded
 from characters.core.status.variables import USUAL_LENGTH
 from sessions.access import Visit
 from sessions.ledger.notices import tell_room
@@ -21,6 +22,9 @@ class TextField(forms.CharField):
 def field_for(variable: Variable, value: Value) -> forms.Field:
     common: dict[str, Any] = {"label": label_of(variable), "initial": value}
     if variable.is_number:
+        if variable.maximum is not None:
+            limits = {"least": rounded(variable.minimum), "most": rounded(variable.maximum)}
+            common["help_text"] = _("From %(least)s to %(most)s.") % limits
         return forms.FloatField(min_value=variable.minimum, max_value=variable.maximum, **common)
     length = int(variable.maximum or USUAL_LENGTH)
     widget = forms.Textarea({"rows": 4}) if variable.accumulates else forms.TextInput()

@@ -51,6 +51,8 @@ def forget_wording(*, stage: Stage, entry: Entry, **_: object) -> None:
     texts = [change for change in later if change.is_text]
     _flip(stage, [change for change in texts if change.active], at_once=True)
     _discard(stage, texts, at_once=True)
+    undone = Review.objects.filter(seat__in={c.seat_id for c in texts}, kind=Review.Kind.MEMORY)
+    undone.update(reread_to=F("wanted_to"))
     queue.interrupt(stage)
 
 

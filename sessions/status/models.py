@@ -110,6 +110,8 @@ class Review(models.Model):
     wanted_to = models.PositiveIntegerField(default=0)
     #: Messages may be read again for their words, but they move a number only once.
     counted_to = models.PositiveIntegerField(default=0)
+    #: An edit undid what had been read up to here, so none of it is skipped, however long it is.
+    reread_to = models.PositiveIntegerField(default=0)
 
     #: While a worker holds `token`, this is when another may take over.
     due_at = models.DateTimeField(null=True)

@@ -3,8 +3,7 @@
 from datetime import timedelta
 
 from characters.core import status
-from characters.core.status import Value, Variable, Written
-from characters.core.status.reviews import rounded
+from characters.core.status import Value, Variable, Written, rounded
 from chatsettings.core.failures import for_trace
 from rpstudio.problems import Problem, gettext_noop
 from sessions.memory.remembering import has_memories, refer_notes

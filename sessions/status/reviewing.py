@@ -107,7 +107,14 @@ class Step:
                 people=people,
                 said=excerpt.said,
             )
-            request = Request(Purpose(kind), messages, json=True, sampling=_STEADY, thinking=False)
+            request = Request(
+                Purpose(kind),
+                messages,
+                json=True,
+                sampling=_STEADY,
+                thinking=False,
+                proactive=excerpt.is_far_back,
+            )
             answer = json.loads(complete_now(route, request).text)
         self._save(board, excerpt, answer)
 

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 
 from django.utils.translation import gettext
 
-from characters.core.status import MEMORY_KEYS, Value, Variable
-from characters.core.status.reviews import rounded
+from characters.core.status import MEMORY_KEYS, Value, Variable, rounded
 from rpstudio.llm.core.errors import Cause, explain
 from sessions.access import Visit
 from sessions.status.board import Board

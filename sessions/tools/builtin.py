@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from dataclasses import replace
 from typing import Annotated
 from uuid import UUID
 
@@ -12,8 +13,10 @@ from sessions import dice
 from sessions.attachments.models import Attachment
 from sessions.attachments.projection import EXCERPT, page
 from sessions.context.transcript import Viewpoint
+from sessions.memory.remembering import recollect
 from sessions.models import Entry
 from sessions.recall import passages
+from sessions.status.board import Board
 from sessions.tools.tool import Caller, Tool, ToolFailed
 
 Query = Annotated[str, Field(description="A few key words.", min_length=1, max_length=500)]
@@ -48,6 +51,15 @@ def recall(caller: Caller, query: Query) -> str:
     """Search this chat for what was said earlier, however long ago."""
     found = passages.recall(caller.stage, caller.seat, query, characters=_PAGE)
     return found or "Nothing like that was said. Other words may find it."
+
+
+def recall_with_notes(caller: Caller, query: Query) -> str:
+    """Read your notes on this chat and on anyone here whom you name, and search what was said."""
+    stage, seat = caller.stage, caller.seat
+    found = [recollect(Board(stage, seat), caller.person.user_id, query)]
+    if stage.scene(seat).recall.enabled:
+        found.append(passages.recall(stage, seat, query, characters=_PAGE - len(found[0])))
+    return "\n\n".join(filter(None, found)) or "You remember nothing of that."
 
 
 def search_knowledge(caller: Caller, query: Query) -> str:
@@ -93,5 +105,6 @@ def _result(caller: Caller, seq: int) -> str | None:
 
 DICE = Tool.of(roll_dice)
 RECALL = Tool.of(recall, fleeting=True)
+RECALL_WITH_NOTES = replace(Tool.of(recall_with_notes, fleeting=True), name=RECALL.name)
 KNOWLEDGE = Tool.of(search_knowledge)
 READ = Tool.of(read, fleeting=True)

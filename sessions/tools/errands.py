@@ -81,7 +81,7 @@ class _Assistant:
         self.tools = catalogue(self.scene, seat.persona, user, has_knowledge=has_knowledge)
 
         # The character reads the report, and none of the steps behind it.
-        mark = {"errand": errand.pk}
+        mark = {"errand": errand.pk, "for_turn": errand.call.variant}
         self.steps = Steps(seat, errand.person, self._writing, {"hidden_from_model": True}, mark)
         stored = stage.session.entries.filter(seq__gt=errand.call.seq, data__errand=errand.pk)
         self.steps.resume(stored.order_by("seq"))

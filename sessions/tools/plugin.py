@@ -63,7 +63,7 @@ def _for_memory(play: Play) -> list[Tool]:
     about = memory.enabled and memory.update == "tool" and remember_tool(play.protocol.variables)
     if not about:
         return []
-    return [Tool(**about, run=_noted), *([builtin.RECALL] if play.scene.recall.enabled else [])]
+    return [Tool(**about, run=_noted), builtin.RECALL_WITH_NOTES]
 
 
 async def _noted(caller: Caller, arguments: dict[str, Any]) -> str:

@@ -12,6 +12,7 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from typing import Any
 
+from chatsettings.core.failures import excerpt
 from rpstudio.llm.core.calls import Completion, ToolCall
 from rpstudio.realtime import in_thread
 from sessions.attachments.projection import of_result
@@ -53,6 +54,22 @@ class Step:
         calling = Part("steps", "assistant", self.call.text, extra=self.message)
         return [calling, *(result_part("steps", of_result(r), r.data) for r in self.results)]
 
+    def for_trace(self) -> list[dict[str, Any]]:
+        return [
+            {**call, "result": excerpt(result.text, 4000), "failed": "failed" in result.data}
+            for call, result in self.outcomes
+        ]
+
+
+def grouped(stored: Iterable[Entry]) -> list[Step]:
+    steps = []
+    for entry in stored:
+        if entry.kind == Entry.Kind.TOOL_CALL:
+            steps.append(Step(entry))
+        elif entry.kind == Entry.Kind.TOOL_RESULT:
+            steps[-1].results.append(entry)
+    return steps
+
 
 def result_part(section: str, text: str, data: dict[str, Any]) -> Part:
     return Part(section, "tool", text, data["name"], {"tool_call_id": data["call_id"]})
@@ -70,11 +87,7 @@ class Steps:
     taken: list[Step] = field(default_factory=list)
 
     def resume(self, stored: Iterable[Entry]) -> None:
-        for entry in stored:
-            if entry.kind == Entry.Kind.TOOL_CALL:
-                self.taken.append(Step(entry))
-            elif entry.kind == Entry.Kind.TOOL_RESULT:
-                self.taken[-1].results.append(entry)
+        self.taken += grouped(stored)
         for step in self.taken[-1:]:
             for call in step.message["tool_calls"][len(step.results) :]:
                 self._conclude(step, call["id"], call["function"]["name"], INTERRUPTED, failed=True)

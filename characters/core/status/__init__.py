@@ -11,6 +11,7 @@ from characters.core.status.variables import (
     Variable,
     Visibility,
     Writer,
+    rounded,
     variables_in_force,
 )
 from characters.core.status.writing import Change, Reader, StatusLine, Written, apply_lines
@@ -35,6 +36,7 @@ __all__ = [
     "describe_variables",
     "names_used",
     "read",
+    "rounded",
     "status_text",
     "take_back",
     "variables_in_force",

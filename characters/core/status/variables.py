@@ -84,6 +84,14 @@ class Variable:
         return isinstance(value, str) and self.budget is not None and len(value) > self.budget
 
 
+def rounded(value: Value) -> Value:
+    """A value as people and models are given it: 75, not 75.0 or 75.000013."""
+    if isinstance(value, str):
+        return value
+    number = round(value, 2)
+    return int(number) if number % 1 == 0 else number
+
+
 def memory_variables(scene: Scene) -> tuple[Variable, ...]:
     """Their labels await translation."""
     memory = scene.memory

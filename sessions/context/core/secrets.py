@@ -1,8 +1,12 @@
+"""Compares two readers' views of one message."""
+
 from collections import Counter
+from difflib import SequenceMatcher
 
 import regex
 
 _WORD = regex.compile(r"\w+|\p{So}")
+_PIECE = regex.compile(r"[A-Za-z0-9]+|.", regex.DOTALL)
 
 
 def tells_more(text: str, other: str) -> bool:
@@ -12,3 +16,12 @@ def tells_more(text: str, other: str) -> bool:
 
 def shared_words(text: str, other: str) -> int:
     return len(set(_WORD.findall(text)) & set(_WORD.findall(other)))
+
+
+def common_text(one: str, other: str) -> str:
+    """The words that two views of a message share, so that neither gives away the other's gaps."""
+    if one in other or other in one:
+        return min(one, other, key=len)
+    words = _PIECE.findall(one)
+    blocks = SequenceMatcher(None, words, _PIECE.findall(other)).get_matching_blocks()
+    return "".join("".join(words[block.a : block.a + block.size]) for block in blocks).strip()

@@ -20,7 +20,7 @@ from characters.core.status import (
     take_back,
     variables_in_force,
 )
-from characters.core.status.reviews import common_text, review_lines
+from characters.core.status.reviews import review_lines
 from rpstudio.problems import Refused
 
 NOON, HOUR = datetime(2027, 3, 1, 12, tzinfo=UTC), timedelta(hours=1)
@@ -195,9 +195,3 @@ def test_a_reviews_answer_is_read_in_the_shapes_that_models_give():
         StatusLine("favor", "-2", "Bo"),
         StatusLine("nickname", "Mimi", "Ming"),
     ]
-
-
-@given(st.lists(st.tuples(st.sampled_from("abc"), st.integers(0, 99)), max_size=30))
-def test_common_text_has_no_word_that_either_view_lacks(words):
-    one, other = (" ".join(f"{m}{n}{m}" for m, n in words if m != hidden) for hidden in "ab")
-    assert not {"a", "b"} & set(common_text(one, other))

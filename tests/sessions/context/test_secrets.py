@@ -3,8 +3,10 @@
 import re
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
-from sessions.context.core.secrets import tells_more
+from sessions.context.core.secrets import common_text, tells_more
 from sessions.context.models import Summary
 from sessions.models import Entry
 from tests.chatting import make_persona, make_setting
@@ -213,3 +215,9 @@ def test_the_summary_is_for_members_and_only_the_host_corrects_it(
 )
 def test_a_repeated_word_or_an_emoji_can_be_a_secret(text, other, tells):
     assert tells_more(text, other) == tells
+
+
+@given(st.lists(st.tuples(st.sampled_from("abc"), st.integers(0, 99)), max_size=30))
+def test_common_text_has_no_word_that_either_view_lacks(words):
+    one, other = (" ".join(f"{m}{n}{m}" for m, n in words if m != hidden) for hidden in "ab")
+    assert not {"a", "b"} & set(common_text(one, other))

@@ -4,7 +4,7 @@ from itertools import pairwise
 import pytest
 
 from sessions.access import visit
-from sessions.context.correcting import Recollection, correct
+from sessions.context.correcting import KeptSummary, correct
 from sessions.context.models import Summary, Window
 from sessions.context.standard import BACKGROUND
 from sessions.models import Trace
@@ -261,7 +261,7 @@ def test_injections_stand_at_their_depth(talk, model, ming):
 
 def amend_summary(chat, change):
     visited = visit(chat.user, chat.id)
-    summary = Recollection.of(visited, visited.cast[0]).summary
+    summary = KeptSummary.of(visited, visited.cast[0]).summary
     correct(visited, visited.cast[0], summary.pk, change(summary.text))
     chat.wait()
 

@@ -109,6 +109,17 @@ def test_in_reply_mode_entries_are_added_with_no_other_call(talk, model, wren):
     assert not model.asked("memory")
 
 
+def test_in_tool_mode_recall_reads_the_notes_on_whoever_is_named(site, model, ming, stranger):
+    wren = make_wren(ming, scene={"memory": {"update": "tool"}, "recall": {"enabled": False}})
+    room = open_room(site, wren, ming, stranger)
+    model.call("remember", {"impression": "Keeps bees.", "who": stranger.username})
+    room.say("My friend keeps bees")
+    model.call("recall", {"query": f"what about {stranger.username}"})
+    room.say("Do you know my friend?")
+    assert "impression: Keeps bees." not in model.requests[-2].text
+    assert "impression: Keeps bees." in model.requests[-1].last
+
+
 def test_favour_can_be_left_to_memory_and_counts_each_message_once(talk, model, ming):
     model.always(faithful, purpose="memory")
     chat = talk(make_wren(ming, scene={"memory": {"favor": "memory"}}))
@@ -326,6 +337,16 @@ def test_a_long_backlog_is_read_in_bounded_steps_newest_last(talk, model, wren, 
     assert (status(chat)["memory"], len(model.asked("memory"))) == ("SIX TEN END", 2)
 
 
+def test_an_edit_far_back_loses_nothing_that_came_after_it(talk, model, wren, monkeypatch):
+    monkeypatch.setitem(excerpts.MOST_MESSAGES, Review.Kind.MEMORY, 2)
+    chat = talk(wren)
+    first = chat.say("BRASS")
+    chat.say("BEES")
+    chat.say("GOATS")
+    chat.do("patch", f"/messages/{first}", {"text": "GLASS"})
+    assert kept(chat) == ("GLASS BEES GOATS", "GLASS BEES GOATS")
+
+
 # Who is told what
 
 
@@ -418,6 +439,17 @@ def test_a_characters_own_notes_cannot_tell_what_a_rule_hides(talk, model, ming,
     assert "POISON" not in model.asked("memory")[-1].text
     left = {"diary": "", "mood": "sly", "nickname": "", "favor": 45}
     assert status(chat) == left | {"memory": "BEES TEA", "impression": "BEES"}
+
+
+def test_nor_what_a_rule_hid_before_it_was_unmounted(talk, model, ming, stranger):
+    model.always(faithful, purpose="memory")
+    wren = make_wren(ming, settings=[make_setting(ming, rules=[ASIDES])])
+    chat = talk(wren, user=stranger, scene={"memory": {"update": "reply"}})
+    model.say("Have some TEA. (It is POISON.)", saying("memory: POISON"))
+    chat.say("Hello")
+    wren.mounts.all().delete()
+    chat.say("Thanks")
+    assert status(chat)["memory"] == "TEA"
 
 
 @pytest.mark.parametrize(

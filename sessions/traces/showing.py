@@ -12,6 +12,8 @@ from sessions.context.core.cutting import FIRST_ESTIMATE
 from sessions.ledger.rewinding import state_before
 from sessions.ledger.writing import run_rules
 from sessions.models import Entry, Trace
+from sessions.models.turns import REPORT
+from sessions.simulator.drawing import KINDS
 from sessions.stage import Stage
 
 Row = dict[str, Any]
@@ -59,14 +61,35 @@ _CHANNELS = {
 _DRAWN = {
     *("context", "requests", "calls", "timings", "warnings", "occasion", "thoughts", "script"),
     *("steps", "injections", "injection_failures", "rules", "state", "status"),
-    *("prompt", "answer", "fell_back", "error"),
+    *("prompt", "answer", "fell_back", "error", "refused_patch"),
 }
+_WELL_CACHED = 0.85
+_ADVICE = {
+    **dict.fromkeys(
+        ("summary", "script"),
+        _("This is expected now and then, when old messages leave or are summarised."),
+    ),
+    **dict.fromkeys(
+        ("opening", "persona", "group"),
+        _("If this text changes on every turn, move it to @context or to an injection of depth 0."),
+    ),
+}
+_OCCASIONS = {**KINDS, REPORT: _("Passes on a report")}
+_ENGINES = {"standard": _("Standard"), "v3": _("World state"), "narrative": _("Narrative")}
 
 
 class Shown:
     def __init__(self, trace: Trace) -> None:
         self.row, self.data = trace, trace.data
         self.context = trace.data.get("context", {})
+
+    @property
+    def tags(self) -> list[object]:
+        found = (
+            _OCCASIONS.get(self.data.get("occasion", "")),
+            _ENGINES.get(self.context.get("engine")),
+        )
+        return list(filter(None, found))
 
     @property
     def problems(self) -> list[str]:
@@ -81,6 +104,10 @@ class Shown:
         found += [explain(cause, gettext) for cause in causes if cause]
         if data.get("fell_back"):
             found.append(gettext("The director's answer was of no use, so the site chose instead."))
+        if cause := data.get("refused_patch"):
+            found.append(
+                gettext("The director's changes were refused: %(cause)s") % {"cause": cause}
+            )
         return list(dict.fromkeys(found))
 
     @property
@@ -130,6 +157,7 @@ class Shown:
             reuse = reuse | {
                 "percent": int(1000 * reuse["share"]) / 10,
                 "name": _name(reuse.get("section", "")),
+                "advice": reuse["share"] < _WELL_CACHED and _ADVICE.get(reuse.get("section")),
             }
         return {
             "name": PURPOSES[request["purpose"]],

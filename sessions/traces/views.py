@@ -1,23 +1,23 @@
-from typing import cast
 from uuid import UUID
 
 from django.contrib.auth.decorators import login_required
 from django.core.exceptions import PermissionDenied
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 
-from rpstudio.accounts.models import User
+from rpstudio.accounts.auth import UserRequest
 from sessions.access import Visit, visit
 from sessions.models import Entry, Trace
 from sessions.traces.access import may_read_traces
+from sessions.traces.sequel import Sequel
 from sessions.traces.showing import Shown, rules_on
 
 
 @never_cache
 @login_required
-def newest(request: HttpRequest, session_id: UUID) -> HttpResponse:
+def newest(request: UserRequest, session_id: UUID) -> HttpResponse:
     """The last turn or, with `?message=`, the turn that wrote that message."""
     chat, asked = _behind_the_scenes(request, session_id), request.GET.get("message")
     traces = chat.session.traces.order_by("variant", "pk")
@@ -32,13 +32,13 @@ def newest(request: HttpRequest, session_id: UUID) -> HttpResponse:
 
 @never_cache
 @login_required
-def turn(request: HttpRequest, session_id: UUID, trace_id: int) -> HttpResponse:
+def turn(request: UserRequest, session_id: UUID, trace_id: int) -> HttpResponse:
     chat = _behind_the_scenes(request, session_id)
     return _page(request, chat, get_object_or_404(chat.session.traces, pk=trace_id))
 
 
-def _behind_the_scenes(request: HttpRequest, session_id: UUID) -> Visit:
-    chat = visit(cast(User, request.user), session_id)
+def _behind_the_scenes(request: UserRequest, session_id: UUID) -> Visit:
+    chat = visit(request.user, session_id)
     if not may_read_traces(chat):
         raise PermissionDenied(
             _("Traces are for chats of your own, with characters and settings that you may read.")
@@ -47,7 +47,7 @@ def _behind_the_scenes(request: HttpRequest, session_id: UUID) -> Visit:
 
 
 def _page(
-    request: HttpRequest, chat: Visit, trace: Trace | None, message: Entry | None = None
+    request: UserRequest, chat: Visit, trace: Trace | None, message: Entry | None = None
 ) -> HttpResponse:
     context: dict[str, object] = {"session": chat.session, "message": message}
     if trace:
@@ -56,6 +56,7 @@ def _page(
         message = said if said and not said.seat_id else None
         context |= {
             "trace": Shown(trace),
+            "sequel": Sequel(chat, trace),
             "earlier": traces.filter(pk__lt=trace.pk).order_by("pk").last(),
             "later": traces.filter(pk__gt=trace.pk).order_by("pk").first(),
         }

@@ -5,12 +5,18 @@ from datetime import timedelta
 from typing import Any
 
 from characters.core.output import Action, limit_bubbles, reveal_offsets
+from chatsettings.core.failures import for_trace, warning
 from rpstudio.problems import Problem, Refused, gettext_noop
 from sessions import dice
 from sessions.context.windows import HISTORY_FROM
 from sessions.ledger.writing import new_message, storable
 from sessions.models import Entry
 from sessions.turns.play import EndTurn, Play
+
+_IGNORED = gettext_noop(
+    "The action “%(action)s” was ignored. It must be among the preset's elements, and name a "
+    "sticker that the persona has or one emoji."
+)
 
 
 def bubble(play: Play, text: str) -> Entry:
@@ -55,8 +61,11 @@ def aftermath(play: Play, *, ends_round: bool) -> dict[str, Any]:
 def _admitted(play: Play) -> list[Action]:
     """An action that the preset does not declare is ignored, and only the trace tells of it."""
     verdicts = {action: play.protocol.admit(action) for action in play.reply.actions}
-    if ignored := [asdict(action) for action, admitted in verdicts.items() if not admitted]:
-        play.trace["ignored_actions"] = ignored
+    for action in (action for action, admitted in verdicts.items() if not admitted):
+        ignored = warning(
+            "action.ignored", _IGNORED, action=f"{action.kind} {action.value}".strip()
+        )
+        play.trace.setdefault("warnings", []).append(for_trace(ignored))
     return list(dict.fromkeys(filter(None, verdicts.values())))[: play.scene.max_bubbles]
 
 

@@ -81,7 +81,7 @@ def test_only_declared_actions_happen(talk, model, ming):
     model.say('Hi<sticker name="blush"/><sticker name="rage"/><poke/><react emoji="<b>no"/>')
     talk(persona).say("Hello")
     assert actions() == [("sticker", "Blush")]
-    assert {"kind": "poke", "value": ""} in Trace.objects.get().data["ignored_actions"]
+    assert {"action": "poke"} in [each["blanks"] for each in Trace.objects.get().data["warnings"]]
 
     model.say('Hi<sticker name="blush"/>')
     talk(persona, scene={"actions": False}).say("Hello")

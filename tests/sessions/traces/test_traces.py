@@ -8,7 +8,9 @@ from characters.knowledge.models import KnowledgeBase
 from sessions.models import Trace
 from sessions.traces.core.reuse import Reuse, marks, reuse
 from tests.chatting import make_persona, make_setting
+from tests.llm.fake import wait_until
 from tests.sessions.context.stories import (
+    AT_ONCE,
     CHARACTER,
     Actor,
     events_of,
@@ -71,6 +73,23 @@ def test_each_engine_is_traced(talk, model, trace_of, engine):
     assert "roll_dice {}" not in trace_of(chat, message=chat.messages[1]["id"])
 
 
+def test_the_trace_tells_what_followed_in_the_background(talk, model, trace_of):
+    chat = talk(source=CHARACTER, scene=AT_ONCE)
+    model.call("delegate", {"task": "Roll 5d1."}, purpose="reply")
+    model.say("One moment.<poke/>", purpose="reply")
+    model.call("roll_dice", {"notation": "5d1"}, purpose="delegate")
+    model.always({"memory": "A game of dice."}, purpose="memory")
+    chat.say("Roll for me")
+    wait_until(lambda: len(chat.texts) == 3)
+    chat.wait()
+    page = trace_of(chat, message=chat.messages[1]["id"])
+    assert "The action “poke” was ignored" in page
+    assert "What was said One moment." in page
+    assert re.search("assistant's tool calls roll_dice .* = 5", page)
+    assert "memory A game of dice." in page
+    assert "Passes on a report" in trace_of(chat)
+
+
 def test_the_meter_names_the_text_that_broke_the_cache(talk, model, trace_of):
     chat = talk(source="You keep a lighthouse. Its lamp is red.")
     fill(chat, map(numbered, range(60)))
@@ -81,7 +100,7 @@ def test_the_meter_names_the_text_that_broke_the_cache(talk, model, trace_of):
     preset.source = "You keep a lighthouse. Its lamp is green."
     preset.save()
     chat.say("Three")
-    broke = r"0\.\d% repeats.* is in Persona\. Last time.*is red\. This time.*is green\."
+    broke = r"0\.\d% repeats.* is in Persona\. Last time.*is red\. This time.*is green\. If"
     assert re.search(broke, trace_of(chat))
 
 

@@ -24,7 +24,7 @@ from rpstudio.accounts.leaving import close_account
 from rpstudio.accounts.models import ApiToken, Invitation, SitePolicy, User
 from rpstudio.accounts.one_row import OneRowAdmin
 
-POWERS = ("is_staff", "is_superuser", "unlimited", "groups", "user_permissions")
+POWERS = ("is_staff", "keeps_limits", "is_superuser", "groups", "user_permissions")
 _SELECTS_WHOLE = '<code class="select-all block truncate" style="max-width: 55vw">{}</code>'
 
 admin.site.unregister([Group, EmailAddress])
@@ -67,6 +67,12 @@ class UserAdmin(auth_admin.UserAdmin, ModelAdmin):
     search_fields = ["username", "email"]
     ordering = ["-date_joined"]
     filter_horizontal = ["user_permissions"]
+
+    def get_object(self, request: HttpRequest, *args: Any, **kwargs: Any) -> User | None:
+        user = super().get_object(request, *args, **kwargs)
+        if user and not user.is_staff:
+            user.keeps_limits = True  # So that appointing a moderator lifts nothing by the way.
+        return user
 
     def formfield_for_manytomany(self, db_field: Any, request: HttpRequest, **options: Any) -> Any:
         if db_field.name == "groups":

@@ -58,7 +58,8 @@ def open_site() -> None:
         django.setup()
     if connection.vendor == "postgresql":
         # The pool would try again for a quarter of a minute, and then not say why it had failed.
-        connection.Database.connect(**connection.get_connection_params()).close()  # type: ignore[attr-defined]
+        with connection.wrap_database_errors:
+            connection.Database.connect(**connection.get_connection_params()).close()  # type: ignore[attr-defined]
 
 
 def bring_up_to_date() -> None:

@@ -20,7 +20,7 @@ def token(username: str, staff: bool) -> None:
         user = User(username=username)
         user.set_unusable_password()
     if staff:
-        user.is_staff = user.unlimited = True
+        user.is_staff, user.keeps_limits = True, False
     try:
         user.full_clean()
     except ValidationError as invalid:

@@ -19,8 +19,12 @@ async def learn(route: Route, target: Target, request: Request, began_in_thought
     after = habits.weighed(before, began_in_thought=began_in_thought)
     if after == before or request.json:
         return
-    which = {"origin": target.origin, "may_think": habits.may_think(request)}
     try:
-        await in_thread(Habit.objects.update_or_create, {"evidence": after}, **which)
+        await in_thread(
+            Habit.objects.update_or_create,
+            origin=target.origin,
+            may_think=habits.may_think(request),
+            defaults={"evidence": after},
+        )
     except DatabaseError as failure:  # The reply is paid for, so it is still delivered.
         logger.error("A model's habit went unrecorded: %r", failure)

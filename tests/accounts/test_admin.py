@@ -38,6 +38,16 @@ def test_only_an_owner_hands_out_powers(ming, stranger, site_owner, client):
         assert client.post(f"{USERS}/{site_owner.pk}/{action}/", form).status_code == 403
 
 
+def test_somebody_who_is_made_staff_keeps_their_limits_until_an_owner_lifts_them(admin, ming):
+    page = f"{USERS}/{ming.pk}/change/"
+    for unticked, exempt in [({}, False), ({}, False), ({"keeps_limits": False}, True)]:
+        shown = admin.get(page).context["adminform"].form["keeps_limits"].value()
+        form = {"username": "ming", "is_staff": "on", "keeps_limits": shown} | unticked
+        admin.post(page, form | NO_INLINES)
+        ming.refresh_from_db()
+        assert (ming.is_staff, ming.is_exempt) == (True, exempt)
+
+
 def test_an_owner_cannot_lock_themselves_out(admin, site_owner):
     admin.post(f"{USERS}/{site_owner.pk}/change/", {"username": "keeper"} | NO_INLINES)
     assert User.objects.get(is_active=True, is_superuser=True).username == "keeper"

@@ -133,7 +133,7 @@ def running_site():
     from tests.fixtures import Site
 
     setup_test_environment()
-    user = User.objects.create_user("ming", is_staff=True, unlimited=True)
+    user = User.objects.create_user("ming", is_staff=True)
     with FakeModel() as model:
         os.environ.update(model.environment)
         site = Site()

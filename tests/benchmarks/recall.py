@@ -35,7 +35,7 @@ CHARACTERS = 5200
 
 
 def chat_of(texts, senders=None):
-    user, _ = User.objects.get_or_create(username="bench", is_staff=True, unlimited=True)
+    user, _ = User.objects.get_or_create(username="bench", is_staff=True)
     session = start_session(user, make_persona(user), None).session
     entries = give_past(session.pk, texts, senders)
     return Stage.load(session.pk), entries

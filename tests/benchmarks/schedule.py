@@ -28,7 +28,7 @@ def main():
     from tests.sessions.speaking.company import NOON, character, troupe
 
     call_command("migrate", verbosity=0)
-    host = User.objects.create_user("host", is_staff=True, unlimited=True)
+    host = User.objects.create_user("host", is_staff=True)
     ada = character(host, "Ada", "rhythm: {greet: {morning: '12:00'}}")
     for more in (1_000, 9_000, 90_000):
         chats = Session.objects.bulk_create(Session(host=host) for _ in range(more))

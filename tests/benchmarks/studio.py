@@ -21,7 +21,7 @@ def main():
 
     setup_test_environment()
     call_command("migrate", verbosity=0)
-    user = User.objects.create_user("ming", is_staff=True, unlimited=True)
+    user = User.objects.create_user("ming", is_staff=True)
     source = max((file.read_text("utf-8") for file in FOLDER.glob("*/preset.md")), key=len)
     client, persona = signed_in(user), make_persona(user, source)
 

@@ -170,13 +170,13 @@ def test_proactive_calls_stop_first_and_the_quota_renews(model, ming, stranger):
         assert ask(route_for(ming), sampling=SHORT, proactive=True).text
 
 
-def test_a_moderator_has_a_quota_unless_an_owner_lifts_it(model, ming):
+def test_staff_have_a_quota_only_if_they_keep_their_limits(model, ming):
     set_policy(person_tokens=0)
     ming.is_staff = True
+    assert ask(route_for(ming)).text
+    ming.keeps_limits = True
     assert quotas.remaining(ming).quota is not None
     assert failure(ask, route_for(ming)).cause == Cause.QUOTA
-    ming.unlimited = True
-    assert ask(route_for(ming)).text
 
 
 def test_owners_are_held_to_the_sites_quota_alone(site_owner, staff_mail):

@@ -30,12 +30,12 @@ class User(AbstractUser):
     storage_mb = models.PositiveIntegerField(
         _("storage, MB"), null=True, blank=True, help_text=_("Leave it empty for the site's quota.")
     )
-    unlimited = models.BooleanField(
-        _("no personal limits"),
+    keeps_limits = models.BooleanField(
+        _("keeps personal limits as staff"),
         default=False,
         help_text=_(
-            "Lifts this account's daily quota, storage quota and rate limits. "
-            "Owners never have them. The site's quota still holds."
+            "Without this, staff have no daily quota, storage quota or rate limits of their own. "
+            "Owners never have them."
         ),
     )
 
@@ -45,8 +45,8 @@ class User(AbstractUser):
 
     @property
     def is_exempt(self) -> bool:
-        """From personal limits. Being staff is not enough, since every moderator is."""
-        return self.unlimited or self.is_superuser
+        """From a person's own quotas and rate limits. The site's quota holds for everyone."""
+        return self.is_superuser or (self.is_staff and not self.keeps_limits)
 
     @property
     def zone(self) -> ZoneInfo:

@@ -19,7 +19,7 @@ def words_in(texts):
 @pytest.mark.parametrize("seed", [0, 4])
 def test_status_and_memory_match_what_survives(talk, model, ming, seed):
     dice, fresh = Random(seed), map("".join, product(ascii_uppercase, repeat=3))
-    ming.unlimited = True
+    ming.is_staff = True  # No limit on the rate of messages.
     ming.save()
     model.always(faithful, purpose="memory")
     model.always(lambda _: saying("here: +1", "shared: +1", text=next(fresh)), purpose="reply")

@@ -29,16 +29,18 @@ def compiled(build: Callable[P, QuerySet[Any, Row]]) -> Callable[P, list[Row]]:
     Annotate the arguments, and pass them by position. Rows are model instances, with what
     `select_related` names, or the tuples of `values_list`.
     """
+    kinds = [argument.annotation for argument in signature(build).parameters.values()]
 
     @cache
     def statement() -> _Statement:
-        kinds = (argument.annotation for argument in signature(build).parameters.values())
         blanks = (_Blank(place, _FIELDS.get(kind, Field)()) for place, kind in enumerate(kinds))
         with_blanks: Callable[..., QuerySet[Any, Row]] = build
         return _Statement(with_blanks(*blanks))
 
     @wraps(build)
     def run(*arguments: P.args, **_: P.kwargs) -> list[Row]:
+        if len(arguments) != len(kinds):
+            raise TypeError(f"{build.__name__} takes {len(kinds)} arguments, by position")
         return statement().rows(arguments)
 
     return run

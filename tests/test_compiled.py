@@ -57,6 +57,11 @@ def test_each_call_reads_afresh_with_its_own_arguments(ming, stranger, yesterday
     assert find(ming.pk, timezone.now() + timedelta(days=1)) == []
 
 
+def test_no_argument_is_dropped():
+    with pytest.raises(TypeError, match="by position"):
+        compiled(lambda *names: Persona.objects.filter(name=names[0]))("Ada", "Bea")
+
+
 def test_text_stays_text(ming):
     name = "100%s'; --"
     persona = make_persona(ming, name=name)

@@ -40,11 +40,7 @@ def keep(play: Play) -> None:
             for each in play.prompt.injections
         ],
         "thoughts": play.reply.thoughts,
-        "steps": [
-            {**call, "result": excerpt(result.text, 4000), "failed": "failed" in result.data}
-            for step in play.prompt.steps
-            for call, result in step.outcomes
-        ],
+        "steps": [each for step in play.prompt.steps for each in step.for_trace()],
     }
     # The chat may have been deleted since.
     with suppress(IntegrityError):

@@ -104,6 +104,15 @@ def test_new_rules_reach_new_messages_and_the_old_ones_that_hid_nothing(
     assert chat.texts[::2] == ["Evening.", "EVENING again.", GREETING.replace("vening", "VENING")]
 
 
+def test_a_hidden_word_that_also_stands_in_the_open_stays_hidden(talk, ming, stranger):
+    setting = make_setting(ming, rules=[HIDING | {"search": r"\(.*?\)"}])
+    greeting = "I did (not) go, not I."
+    persona = make_persona(ming, settings=[setting], greetings=[greeting], visibility="public")
+    chat = talk(persona, user=stranger)
+    rewrite(setting, LOUD)
+    assert chat.texts == ["I did  go, not I."]
+
+
 def test_a_new_rule_can_hide_more(talk, stranger, setting, persona):
     chat = talk(persona, user=stranger)
     rewrite(setting, HIDING, {"search": "Evening", "replace": ""})

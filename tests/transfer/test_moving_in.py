@@ -45,7 +45,8 @@ def test_the_report_offers_a_lorebook_that_nobody_uses_to_ones_own_personas(clie
     assert page.index(">Wren</option>") < page.index(">Abel</option>")
     address = reverse("transfer:mount", args=[report.pk])
     foreign = make_persona(stranger, visibility="public")
-    assert client.post(address, {"persona": foreign.pk}).status_code == 404
+    assert "Whose is it?" in client.post(address, {"persona": foreign.pk}, follow=True).text
+    assert not foreign.mounts.exists()
     assert "In use: Wren" in client.post(address, {"persona": wren}, follow=True).text
 
 

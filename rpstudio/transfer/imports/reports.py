@@ -2,13 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from uuid import UUID
 
 from django import forms
 from django.contrib.auth.decorators import login_required
 from django.core.paginator import Paginator
 from django.db.models import Exists, OuterRef, Q, Subquery
-from django.http import Http404, HttpResponse
+from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext
@@ -77,11 +78,9 @@ def _name_users(user: User, reports: Sequence[Report]) -> None:
 def mount_setting(request: UserRequest, report_id: int) -> HttpResponse:
     found = get_object_or_404(Report, pk=report_id, batch__owner=request.user)
     choice = forms.ModelChoiceField(Persona.objects.owned_by(request.user))
-    try:
-        persona = choice.clean(request.POST.get("persona"))
-    except forms.ValidationError:
-        raise Http404 from None
-    mount(persona, filter(None, [found.chat_setting]))
+    # If that persona is gone, the report asks again.
+    with suppress(forms.ValidationError):
+        mount(choice.clean(request.POST.get("persona")), filter(None, [found.chat_setting]))
     query = {"page": request.POST.get("page", 1)}
     return redirect(
         reverse("transfer:report", args=[found.batch_id], query=query, fragment=f"file-{found.pk}")

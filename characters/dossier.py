@@ -23,7 +23,7 @@ _LABELS = {
     "pictures": _("stickers and pictures"),
 }
 #: Keys of the content that reach no reader and no model as text.
-_UNREAD = {"from_preset", "picture", "rating", "rehearsals", "speaker_mode"}
+_UNREAD = {"from_preset", "picture", "rehearsals", "speaker_mode"}
 
 
 class Section(NamedTuple):

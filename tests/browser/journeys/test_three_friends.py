@@ -64,8 +64,10 @@ def test_three_friends_solve_the_mystery(
     newcomer.press("Look around the room")
     for player in everyone:
         player.hears("I read it so.")
-    friend.page.locator("#box").press_sequentially("(t")
+    friend.page.locator("#box").press_sequentially("@P")
     expect(host.page.locator("#typists")).to_contain_text("Wren")
+    friend.page.locator("#mentions").get_by_role("button", name="Pip").click()
+    expect(friend.page.locator("#box")).to_have_value("@Pip ")
     friend.write("(to Pip) Whom are you shielding?")
     newcomer.hears("I swore not to say.")
     newcomer.page.locator("[data-do=speakNext]", has_text="Thrale").click()

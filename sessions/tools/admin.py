@@ -24,6 +24,9 @@ class ToolServerForm(forms.ModelForm[ToolServer]):
         help_text=_("Leave it empty to keep the saved one. A new address drops that."),
     )
 
+    class Meta:
+        help_texts = {"address": _("Of an MCP server that speaks Streamable HTTP.")}
+
 
 @admin.register(ToolServer)
 class ToolServerAdmin(ModelAdmin):
@@ -34,8 +37,7 @@ class ToolServerAdmin(ModelAdmin):
         *("offered", "problem"),
     ]
     readonly_fields = ["offered", "problem"]
-    filter_horizontal = ["groups"]
-    raw_id_fields = ["personas"]
+    autocomplete_fields = ["groups", "personas"]
     list_display = ["name", "address", "enabled", "for_everyone", "tool_count", "problem"]
     actions = ["ask_again"]
 

@@ -51,10 +51,10 @@ class _Blank(Expression):
         super().__init__(field)
         self.position = position
 
-    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, list[Any]]:
-        return "%s", [self]
+    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, tuple[Any, ...]]:
+        return "%s", (self,)
 
-    def filled(self, arguments: Sequence[object]) -> object:
+    def filled(self, arguments: Sequence[object]) -> Any:
         return self.output_field.get_db_prep_value(arguments[self.position], connection)
 
 
@@ -71,7 +71,7 @@ class _Statement:
         if not self._as_tuples:
             own = compiler.klass_info["select_fields"]
             self._names = [columns[index].target.attname for index in own]
-            self._related = querysets.get_related_populators(  # type: ignore[attr-defined]
+            self._related = querysets.get_related_populators(  # type: ignore[call-arg]
                 compiler.klass_info, compiler.select, queryset.db
             )
 

@@ -35,9 +35,8 @@ def claim_due() -> tuple[list[Lease], datetime]:
     """Claim each turn that can start, reveal the bubbles that are due, and say when to return."""
     now = timezone.now()
     look_again = now + _LOOK_AHEAD
-    turns, leases = _coming(look_again), []
-    occupied = set[UUID]()
-    for turn in turns:
+    leases, occupied = list[Lease](), set[UUID]()
+    for turn in _coming(look_again):
         ready_at = turn.lease_until if turn.state in Turn.LEASED else turn.due_at
         if ready_at and ready_at > now:
             look_again = min(look_again, ready_at)

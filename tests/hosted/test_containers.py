@@ -138,6 +138,7 @@ def test_the_composed_site_serves_chats_behind_tls(public):
         chatter.exchange()
         assert any("pong 1" in frame for frame in iter(lambda: socket.recv(timeout=30), None))
     assert public.stop("web-1") == [0]
-    chatter.exchange()
+    for _ in range(8):  # Each may be offered to the process that has gone.
+        chatter.exchange()
     chatter.check()
     assert all(public.processes[name].poll() is None for name in running if name != "web-1")

@@ -6,9 +6,10 @@ matter, which is before a refusal and before the total is shown.
 
 from django.contrib.contenttypes.models import ContentType
 from django.db import transaction
-from django.db.models import Model, Sum
+from django.db.models import Model, QuerySet, Sum
 
 from rpstudio.accounts.models import Holding, SitePolicy, User
+from rpstudio.compiled import compiled
 from rpstudio.problems import Problem, Refused, gettext_noop
 
 MB = 1024 * 1024
@@ -18,7 +19,9 @@ _BATCH = 500
 def quota(user: User) -> int | None:
     if user.is_exempt:
         return None
-    return MB * (SitePolicy.current().storage_mb if user.storage_mb is None else user.storage_mb)
+    if user.storage_mb is not None:
+        return MB * user.storage_mb
+    return MB * (_policies() or [SitePolicy()])[0].storage_mb
 
 
 def used(user: User) -> int:
@@ -41,10 +44,9 @@ def require_room(user: User, size: int) -> None:
 def charge_storage(user: User, row: Model, size: int) -> None:
     """Set what a saved row takes in all, or refuse. Call it in the transaction that saves it."""
     # Uploads that arrive together take turns here, so that they cannot all fit in the same room.
-    User.objects.select_for_update(no_key=True).get(pk=user.pk)
+    _lock(user.pk)
     kind = ContentType.objects.get_for_model(row)
-    holding = Holding.objects.filter(kind=kind, row=str(row.pk)).first()
-    holding = holding or Holding(kind=kind, row=str(row.pk), size=0)
+    [holding] = _holdings(kind.pk, str(row.pk)) or [Holding(kind=kind, row=str(row.pk), size=0)]
     if size > holding.size:
         require_room(user, size - holding.size)
     holding.owner, holding.size = user, size
@@ -52,7 +54,31 @@ def charge_storage(user: User, row: Model, size: int) -> None:
 
 
 def _charged(user: User) -> int:
-    return user.holdings.aggregate(total=Sum("size", default=0))["total"]
+    return sum(total for (total,) in _totals(user.pk))
+
+
+# An import charges for hundreds of rows, and writing these queries took longer than running them.
+
+
+@compiled
+def _lock(user: int) -> QuerySet[User, tuple[int]]:
+    return User.objects.select_for_update(no_key=True).filter(pk=user).values_list("pk")
+
+
+@compiled
+def _holdings(kind: int, row: str) -> QuerySet[Holding]:
+    return Holding.objects.filter(kind=kind, row=row)
+
+
+@compiled
+def _totals(user: int) -> QuerySet[Holding, tuple[int]]:
+    own = Holding.objects.filter(owner=user).values("owner")
+    return own.annotate(total=Sum("size")).values_list("total")
+
+
+@compiled
+def _policies() -> QuerySet[SitePolicy]:
+    return SitePolicy.objects.order_by("pk")[:1]
 
 
 def _drop_stale_charges(user: User) -> None:

@@ -91,3 +91,12 @@ class TestStorage:
         with ThreadPoolExecutor(6) as threads:
             list(threads.map(try_upload, range(6)))
         assert storage.used(ming) == 8 * MB
+
+
+def test_a_charge_writes_no_sql_but_its_insert(ming, monkeypatch):
+    first, second = (Identity.objects.create(owner=ming, name=name) for name in "AB")
+    charge_storage(ming, first, 1)
+    with monkeypatch.context() as patch:
+        patch.delattr("django.db.models.sql.compiler.SQLCompiler.as_sql")
+        charge_storage(ming, second, 2)
+    assert sorted(ming.holdings.values_list("size", flat=True)) == [1, 2]

@@ -32,9 +32,9 @@ def test_a_deleted_account_leaves_nothing_of_its_own_in_any_table_or_file(site, 
 
     close_account(world.owner)
 
-    # The room keeps an ownerless copy of its rules, so that what they hid stays hidden.
-    assert tables_that_hold(world.own) == ["chatsettings_chatsetting"]
-    assert ChatSetting.objects.get().owner is None
+    # The room keeps the edition of its rules, so that what they hid stays hidden.
+    assert tables_that_hold(world.own) == ["chatsettings_edition"]
+    assert not ChatSetting.objects.exists()
     assert [file for file in tmp_path.rglob("*") if file.is_file()] == []
     room = visit(world.guest, world.session.pk)
     assert room.is_host

@@ -13,10 +13,11 @@ from unfold.admin import ModelAdmin
 from unfold.widgets import UnfoldAdminSelectWidget, UnfoldAdminTextareaWidget
 
 from characters.dossier import dossier_of
-from characters.models import ChatGroup, Persona, Rating, SiteScene
+from characters.models import ChatGroup, Persona, Preset, Rating, SiteScene
 from characters.signals import reviewed
 from characters.studio import identities, playables, presets  # noqa: F401
 from characters.studio.forms import SiteSceneForm
+from chatsettings.models import ChatSetting
 from rpstudio.accounts.one_row import OneRowAdmin
 from rpstudio.studio.models import Visibility
 
@@ -33,29 +34,59 @@ class SiteSceneAdmin(OneRowAdmin):
         return form
 
 
-class Standing(admin.SimpleListFilter):
+class Waiting(admin.SimpleListFilter):
     title = _("standing")
     parameter_name = "standing"
 
     def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, Any]]:
-        return [("waiting", _("Not reviewed")), ("down", _("Taken down"))]
+        return [("waiting", _("Not reviewed"))]
 
     def queryset(self, request: HttpRequest, queryset: Any) -> Any:
         if self.value() == "waiting":
             unreviewed = queryset.filter(visibility=Visibility.PUBLIC, is_approved=False)
             return unreviewed.exclude(owner=None)
-        return queryset.exclude(taken_down_at=None) if self.value() == "down" else queryset
+        return queryset
+
+
+class Standing(Waiting):
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, Any]]:
+        return [*super().lookups(request, model_admin), ("down", _("Taken down"))]
+
+    def queryset(self, request: HttpRequest, queryset: Any) -> Any:
+        if self.value() == "down":
+            return queryset.exclude(taken_down_at=None)
+        return super().queryset(request, queryset)
+
+
+VERDICTS = {"": _("Not reviewed"), "approved": _("Approved")}
+
+
+def _verdict(choices: dict[str, Any]) -> forms.ChoiceField:
+    label = capfirst(_("verdict"))
+    return forms.ChoiceField(
+        label=label, widget=UnfoldAdminSelectWidget, required=False, choices=choices
+    )
 
 
 class ReviewForm(forms.ModelForm[Any]):
     """The staff's fields are not editable, which keeps them out of creators' forms and drafts."""
 
-    verdict = forms.ChoiceField(
-        label=capfirst(_("verdict")),
-        widget=UnfoldAdminSelectWidget,
-        required=False,
-        choices={"": _("Not reviewed"), "approved": _("Approved"), "down": _("Taken down")},
-    )
+    verdict = _verdict(VERDICTS)
+    #: The digest of all that the page showed.
+    seen = forms.CharField(widget=forms.HiddenInput, label="")
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.initial["verdict"] = "approved" if self.instance.is_approved else ""
+
+    def clean(self) -> None:
+        approves = self.cleaned_data.get("verdict") == "approved"
+        if approves and self.cleaned_data.get("seen") != dossier_of(self.instance).digest:
+            raise forms.ValidationError(gettext("It changed while you read it. Open it again."))
+
+
+class GalleryForm(ReviewForm):
+    verdict = _verdict(VERDICTS | {"down": _("Taken down")})
     rated = forms.ChoiceField(
         label=capfirst(_("staff's rating")),
         widget=UnfoldAdminSelectWidget,
@@ -68,36 +99,20 @@ class ReviewForm(forms.ModelForm[Any]):
         required=False,
         help_text=_("Its creator reads this if you take it down."),
     )
-    #: The digest of all that the page showed.
-    seen = forms.CharField(widget=forms.HiddenInput, label="")
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         row = self.instance
-        self.initial.update(
-            verdict="down" if row.is_taken_down else "approved" if row.is_approved else "",
-            rated=row.staff_rating,
-            reason=row.takedown_reason,
-        )
-
-    def clean(self) -> None:
-        approves = self.cleaned_data.get("verdict") == "approved"
-        if approves and self.cleaned_data.get("seen") != dossier_of(self.instance).digest:
-            raise forms.ValidationError(gettext("It changed while you read it. Open it again."))
+        self.initial.update(rated=row.staff_rating, reason=row.takedown_reason)
+        if row.is_taken_down:
+            self.initial["verdict"] = "down"
 
 
-@admin.register(Persona, ChatGroup)
-class GalleryAdmin(ModelAdmin):
-    """Rating, approving and taking down what people have shared."""
+class ReviewAdmin(ModelAdmin):
+    """Reading and approving what people have shared."""
 
-    form = ReviewForm
     change_form_template = "characters/review.html"
-    readonly_fields = ["creator", "visibility", "rating"]
-    fields = [*readonly_fields, "verdict", "rated", "reason", "seen"]
-    list_display = ["name", "creator", "visibility", "rating", "staff_rating", "is_approved"]
-    list_filter = [Standing, "visibility", "rating"]
     list_select_related = ["owner"]
-    search_fields = ["name", "tagline", "owner__username"]
     ordering = ["-updated_at"]
     actions = None
 
@@ -130,6 +145,52 @@ class GalleryAdmin(ModelAdmin):
             request, context | {"dossier": dossier, "page": page}, **kwargs
         )
 
+    def response_change(self, request: HttpRequest, obj: Any) -> HttpResponse:
+        self.message_user(request, gettext("Saved."))
+        return self.response_post_save_change(request, obj)
+
+
+@admin.register(Preset, ChatSetting)
+class PartAdmin(ReviewAdmin):
+    """What is shared for reuse on its own. Whoever reviews personas reads such parts already."""
+
+    form = ReviewForm
+    readonly_fields = ["creator", "visibility"]
+    fields = [*readonly_fields, "verdict", "seen"]
+    list_display = ["name", "creator", "visibility", "is_approved"]
+    list_filter = [Waiting]
+    search_fields = ["name", "owner__username"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
+        offered = super().get_queryset(request)
+        return offered.filter(visibility=Visibility.PUBLIC, allow_reuse=True)
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return request.user.has_perm("characters.change_persona")
+
+    def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return self.has_change_permission(request)
+
+    has_module_permission = has_view_permission
+
+    def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
+        verdict = form.cleaned_data["verdict"]
+        obj.is_approved = verdict == "approved"
+        obj.save(update_fields=["is_approved"])
+        reviewed.send(type(obj), creation=obj, by=request.user, verdict=verdict)
+
+
+@admin.register(Persona, ChatGroup)
+class GalleryAdmin(ReviewAdmin):
+    """What the gallery shows can also be rated and taken down."""
+
+    form = GalleryForm
+    readonly_fields = ["creator", "visibility", "rating"]
+    fields = [*readonly_fields, "verdict", "rated", "reason", "seen"]
+    list_display = ["name", "creator", "visibility", "rating", "staff_rating", "is_approved"]
+    list_filter = [Standing, "visibility", "rating"]
+    search_fields = ["name", "tagline", "owner__username"]
+
     def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
         verdict = form.cleaned_data["verdict"]
         if verdict == "down":
@@ -139,7 +200,3 @@ class GalleryAdmin(ModelAdmin):
         obj.staff_rating, obj.is_approved = form.cleaned_data["rated"], verdict == "approved"
         obj.save(update_fields=["staff_rating", "is_approved"])
         reviewed.send(type(obj), creation=obj, by=request.user, verdict=verdict)
-
-    def response_change(self, request: HttpRequest, obj: Any) -> HttpResponse:
-        self.message_user(request, gettext("Saved."))
-        return self.response_post_save_change(request, obj)

@@ -17,7 +17,6 @@ from characters.models import (
     Persona,
     PersonaMount,
     Picture,
-    Playable,
     Preset,
 )
 from chatsettings.models import ChatSetting
@@ -26,9 +25,8 @@ from rpstudio.studio.models import Creation
 
 def withdraw_approval(kind: type[Creation], pk: UUID) -> None:
     """From this creation, and from all that is built from it."""
-    itself = [kind.objects.filter(pk=pk)] if issubclass(kind, Playable) else []
     # Unapproved rows are written too: the lock makes a reviewer wait, and then see the change.
-    for rows in (*itself, *kind.uses_of(pk)):
+    for rows in (kind.objects.filter(pk=pk), *kind.uses_of(pk)):
         rows.update(is_approved=False)
 
 

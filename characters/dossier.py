@@ -1,4 +1,4 @@
-"""All that a persona or a group can say or show, and all that it is built from, for staff."""
+"""All that a creation can say or show, and all that it is built from, for staff."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -48,7 +48,7 @@ class Dossier:
     digest: str
 
 
-def dossier_of(row: Playable, page: int = 1) -> Dossier:
+def dossier_of(row: Creation, page: int = 1) -> Dossier:
     shown, digest, number, room = [], blake2b(digest_size=16), 1, PAGE_CHARACTERS
     for section in sections_of(row):
         if room <= 0:

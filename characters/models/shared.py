@@ -39,7 +39,7 @@ class PlayableQuerySet(CreationQuerySet[Any]):
         return rows.filter(Q(owner=user) | ~self.model.mature_ones())
 
     def listed_for(self, user: User) -> Self:
-        return self.filter(Q(owner=user) | self._on_show(user), taken_down_at=None, trial_of=None)
+        return super().listed_for(user).filter(taken_down_at=None)
 
     def reusable_by(self, user: User) -> Self:
         # The cast of a starter group is unlisted, and a copy of the group needs it.
@@ -54,9 +54,7 @@ class PlayableQuerySet(CreationQuerySet[Any]):
         suitable = ~self.model.mature_ones()
         if user.age_confirmed_at:
             suitable |= Q(Exists(SitePolicy.objects.filter(allow_mature=True)))
-        reviewed = Q(is_approved=True) | Q(owner=None)
-        reviewed |= ~Q(Exists(SitePolicy.objects.filter(require_review=True)))
-        return Q(visibility=Visibility.PUBLIC) & suitable & reviewed & ~Q(owner__is_active=False)
+        return super()._on_show(user) & suitable
 
 
 class Playable(Creation):
@@ -83,8 +81,6 @@ class Playable(Creation):
     staff_rating = models.CharField(
         _("staff's rating"), max_length=10, choices=Rating, blank=True, editable=False
     )
-    #: It counts where the site reviews before listing, until anything in it changes.
-    is_approved = models.BooleanField(_("approved"), default=False, editable=False)
     taken_down_at = models.DateTimeField(_("taken down"), null=True, editable=False)
     takedown_reason = models.TextField(_("reason"), blank=True, editable=False)
 

@@ -53,10 +53,13 @@ class PlayableEditor(source.SourceTab, CreationEditor):
     def render_change_form(self, request: HttpRequest, context: Any, **kwargs: Any) -> Any:
         if row := kwargs.get("obj"):
             stored = self.model.objects.get(pk=row.pk)
-            context |= {"standing": standing_of(stored), "drafted_parts": [*drafted_parts(stored)]}
+            context["drafted_parts"] = [*drafted_parts(stored)]
             if stored.visibility != Visibility.PRIVATE:
                 context["link"] = request.build_absolute_uri(stored.get_absolute_url())
         return super().render_change_form(request, context, **kwargs)
+
+    def notes_on_listing(self, stored: Any) -> list[str]:
+        return standing_of(self.model.objects.get(pk=stored.pk))
 
     def tools(self, row: Any) -> list[Link]:
         page = [] if row.is_taken_down else [Link(_("Its page"), row.get_absolute_url(), "badge")]

@@ -10,6 +10,7 @@ from django.urls import URLPattern
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+from rpstudio.accounts.models import SitePolicy
 from rpstudio.problems import Problem
 from rpstudio.studio import revisions
 from rpstudio.studio.history import HistoryPages
@@ -86,12 +87,20 @@ class CreationEditor(HistoryPages):
             # The form's instance has the visibility that was typed, which may not have been saved.
             stored = self.model.objects.only("visibility", "owner").get(pk=kwargs["obj"].pk)
             context |= {
+                "standing": self.notes_on_listing(stored),
                 "is_shared": stored.is_shared,
                 "used_by": stored.own_uses(),
                 "exports": exports_of(kwargs["obj"]),
                 "tools": self.tools(kwargs["obj"]),
             }
         return super().render_change_form(request, context | {"is_creation": True}, **kwargs)
+
+    def notes_on_listing(self, stored: Any) -> list[str]:
+        """For its creator: why others do not find it as they might expect."""
+        is_offered = stored.visibility == Visibility.PUBLIC and stored.allow_reuse
+        if is_offered and SitePolicy.current().require_review and not stored.is_approved:
+            return [gettext("Other creators can find and reuse it once staff have reviewed it.")]
+        return []
 
     def tools(self, row: Any) -> list[Link]:
         """The links above the form."""

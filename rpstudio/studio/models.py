@@ -6,11 +6,11 @@ from uuid import UUID, uuid4
 from django.contrib.contenttypes.fields import GenericForeignKey, GenericRelation
 from django.contrib.contenttypes.models import ContentType
 from django.db import models
-from django.db.models import OuterRef, Q, Subquery
+from django.db.models import Exists, OuterRef, Q, Subquery
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
-from rpstudio.accounts.models import User
+from rpstudio.accounts.models import SitePolicy, User
 
 C = TypeVar("C", bound="Creation")
 
@@ -58,12 +58,22 @@ class CreationQuerySet(models.QuerySet[C]):
         return self.filter(Q(owner=user) | ~Q(visibility=Visibility.PRIVATE))
 
     def listed_for(self, user: User) -> Self:
-        return self.filter(Q(owner=user) | Q(visibility=Visibility.PUBLIC), trial_of=None)
+        return self.filter(Q(owner=user) | self._on_show(user), trial_of=None)
 
     def reusable_by(self, user: User) -> Self:
         """What a person may read the source of, duplicate, and build into their own work."""
-        shared = Q(visibility=Visibility.PUBLIC, allow_reuse=True)
+        shared = self._on_show(user) & Q(allow_reuse=True)
         return self.filter(Q(owner=user) | shared, trial_of=None)
+
+    def _on_show(self, user: User) -> Q:
+        """What this person may come across of other people's work."""
+        reviewed = Q(is_approved=True) | Q(owner=None)
+        reviewed |= ~Q(Exists(SitePolicy.objects.filter(require_review=True)))
+        return Q(visibility=Visibility.PUBLIC) & reviewed & ~Q(owner__is_active=False)
+
+    def reviewable(self) -> Self:
+        """Private work is not for staff to read."""
+        return self.exclude(visibility=Visibility.PRIVATE)
 
     def with_unpublished(self) -> Self:
         """Each row gets the keys that wait in its draft, as `unpublished`."""
@@ -86,6 +96,8 @@ class Creation(models.Model):
         default=False,
         help_text=_("Once it is public, other creators may read its source and build on it."),
     )
+    #: It counts where the site reviews before listing, until anything in it changes.
+    is_approved = models.BooleanField(_("approved"), default=False, editable=False)
     #: Raised by every save. Whatever is compiled from the row is cached under this number.
     revision = models.PositiveIntegerField(default=0, editable=False)
     created_at = models.DateTimeField(_("created"), auto_now_add=True)

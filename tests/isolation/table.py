@@ -179,6 +179,8 @@ STAFF = """
 MODERATORS = """
 /admin/characters/chatgroup/*
 /admin/characters/persona/*
+/admin/characters/preset/*
+/admin/chatsettings/chatsetting/*
 /admin/moderation/*
 """
 

@@ -56,6 +56,7 @@ class Chain:
         self.rules = tuple(rules)
         self.domains = domains
         self.reads_reader = any("readername" in one.rule.template.names for one in self.rules)
+        self.skips_imported = any(one.rule.skips_imported for one in self.rules)
 
     @cached_property
     def awaiting_the_end(self) -> frozenset[MountedRule]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from chatsettings.core import limits
-from chatsettings.core.chains import Origin
+from chatsettings.core.chains import MountedRule, Origin
 from chatsettings.core.failures import Failure, excerpt, for_trace
 from chatsettings.core.language.rendering import Scope
 from chatsettings.core.language.values import Value
@@ -170,7 +170,7 @@ class _Run:
     def view(self, channel: str, scope: Scope, *, depth: int = 0, writing: bool = False) -> View:
         text, steps, stalls = self.message.text, [], []
         for one in self.book.chain(self.message.source, channel).rules:
-            if not one.rule.reaches(depth):
+            if not one.rule.reaches(depth) or self.is_past(one):
                 continue
             if self.stalled and one.key in self.stalled:
                 stalls.append(one.origin)
@@ -196,6 +196,11 @@ class _Run:
             }
             steps.append({**place, "text": excerpt(text, limits.TRACED_CHARACTERS), **step})
         return View(_unless_blank(text), tuple(stalls), self.stalled, steps)
+
+    def is_past(self, one: MountedRule) -> bool:
+        """Whether the text holds this rule's work already."""
+        rewritten = self.message.is_rewritten_by
+        return bool(one.rule.skips_imported and rewritten and rewritten(one.origin.setting_id))
 
     def pattern(self, rule: Rule) -> Pattern:
         if rule.names_in_search:

@@ -105,6 +105,8 @@ class Rule(Part):
     max_depth: Count | None = None
     trim_strings: tuple[str, ...] = ()
     names_in_search: bool = False
+    #: It was a script that rewrote messages for good, so history from elsewhere is past it.
+    skips_imported: bool = False
 
     @property
     def flags(self) -> str:

@@ -1,8 +1,9 @@
 """The facts behind the built-in names, for a message and for a request."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Any
 
 from chatsettings.core.language.values import Value
 
@@ -28,6 +29,8 @@ class Message:
     #: The person and the character who talk to each other. The sender need not be given again.
     user_name: str = ""
     character_name: str = ""
+    #: For imported history: whether the setting with this id may count as having rewritten it.
+    is_rewritten_by: Callable[[Any], bool] | None = None
 
     def names(self) -> dict[str, Value]:
         date, time, weekday = _moment(self.sent_at, self.language)

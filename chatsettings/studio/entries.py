@@ -132,6 +132,7 @@ class RuleOptions(Controls):
     multi_line = switch(_("^ and $ match on every line"))
     unicode = switch(_("Allow Unicode classes, such as \\p{L}"))
     names_in_search = switch(_("Fill in {{UserName}} and {{CharacterName}} in the pattern"))
+    skips_imported = switch(_("Leave history from other programs as it is"))
     min_depth = count(_("From this depth"), _("The newest message has depth 0."))
     max_depth = count(_("Up to this depth"), _("Empty for no limit."))
     trim_strings = lines(_("Trim from what was found"), _("One a line."))

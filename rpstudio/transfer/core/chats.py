@@ -223,6 +223,7 @@ def _said(line: Line, header: Header, number: int, notes: Notes) -> Said:
         pinned=bool(line.details.get("pinned")),
         outcomes=tuple(strictly(Outcome, outcomes[i], f"[{number}]") for i in kept if outcomes),
         attachments=tuple(strictly(Attached, one, f"[{number}]") for one in attached),
+        is_as_written=bool(line.details.get("as_written")),
     )
 
 

@@ -160,6 +160,8 @@ class Said:
     #: One for each variant, or none at all.
     outcomes: tuple[Outcome, ...] = ()
     attachments: tuple[Attached, ...] = ()
+    #: It left this site before any rule had touched it. Other programs store it rewritten.
+    is_as_written: bool = False
 
 
 @dataclass(frozen=True, slots=True)

@@ -79,6 +79,7 @@ def scripts_of(rule: Rule) -> Iterator[Json]:
     """None for a rule that would do something else there than it does here."""
     shown, sent = "user" in rule.target_channels, "character" in rule.target_channels
     if (shown or sent) and translates_whole(rule.template):
+        rewrites = rule.skips_imported and shown and sent
         search = fill_names(rule.search, MACROS) if rule.names_in_search else rule.search
         yield {
             "scriptName": rule.title,
@@ -87,8 +88,8 @@ def scripts_of(rule: Rule) -> Iterator[Json]:
             "trimStrings": list(rule.trim_strings),
             "placement": [PLACEMENTS[rule.source_type]],
             "disabled": not rule.enabled,
-            "markdownOnly": shown,
-            "promptOnly": sent,
+            "markdownOnly": shown and not rewrites,
+            "promptOnly": sent and not rewrites,
             "runOnEdit": True,
             "substituteRegex": 2 if rule.names_in_search else 0,
             "minDepth": rule.min_depth or None,

@@ -113,6 +113,7 @@ def _rule(script: Script, title: str, macros: Macros) -> Json:
         "minDepth": max(script.min_depth, 0),
         "trimStrings": [text for text in script.trim_strings if text],
         "namesInSearch": named != pattern,
+        "skipsImported": not (is_displayed or script.prompt_only),
     }
     return {
         "title": title,

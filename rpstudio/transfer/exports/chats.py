@@ -23,6 +23,7 @@ from sessions.display.feed import depths_of
 from sessions.ledger.reading import Reader, view
 from sessions.models import Entry
 from sessions.models.entries import EntryQuerySet
+from sessions.rewritten import REWRITTEN
 from sessions.status.showing import status_for
 
 BATCH = 500
@@ -109,6 +110,7 @@ class ChatFile:
         extra: dict[str, Any] = {
             "type": entry.source == Entry.Source.SYSTEM and "narrator",
             "pinned": entry.pinned,
+            "as_written": self._is_verbatim(entry) and REWRITTEN not in entry.data,
             "attachments": [
                 {"name": one.name, "data": b64encode(one.read()).decode()}
                 for one in attachments_of(self.chat, entry, texts[chosen])
@@ -127,8 +129,11 @@ class ChatFile:
             "extra": {key: value for key, value in extra.items() if value},
         }
 
+    def _is_verbatim(self, entry: Entry) -> bool:
+        return self.is_whole or self.reader.sent(entry)
+
     def _text(self, entry: Entry) -> str:
-        if self.is_whole or self.reader.sent(entry):
+        if self._is_verbatim(entry):
             return entry.text
         return view(self.chat, entry, self.reader, self.depths.get(entry.pk)).safe_text
 

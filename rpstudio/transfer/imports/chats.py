@@ -28,6 +28,7 @@ from sessions.ledger.writing import append, new_message
 from sessions.models import Entry, Seat, Session
 from sessions.options import change_scene
 from sessions.recall.tasks import index_later
+from sessions.rewritten import REWRITTEN
 from sessions.starting import seat_everyone
 from sessions.status.restoring import restore_status
 
@@ -121,7 +122,9 @@ class ChatImport:
                 if said.outcomes or before.values:
                     row |= self._outcome(said, index, before)
                 if said.attachments and row["active"]:
-                    row |= self._attached(said)
+                    row["data"] = self._attached(said)
+                if not said.is_as_written:
+                    row["data"] = row.get("data", {}) | {REWRITTEN: True}
                 yield row
 
     def _dated(self, said: Said) -> datetime | None:
@@ -139,7 +142,7 @@ class ChatImport:
         drawn = {} if outcome.random is None else {"random": outcome.random}
         return {"effect": effect.as_json(), "state_after": after.as_json(), **drawn}
 
-    def _attached(self, said: Said) -> Row:
+    def _attached(self, said: Said) -> dict[str, Any]:
         ids, entry = [], Entry()
         for one in said.attachments[: sending.MOST]:
             try:
@@ -148,7 +151,7 @@ class ChatImport:
             except Refused as refusal:
                 self.notes.warn(refusal.problems, LEFT_OUT)
         sending.carry(entry, sending.uploads_of(self.user, ids))
-        return {"data": entry.data}
+        return entry.data
 
     def _effect(self, values: Mapping[str, object], state: State) -> Effect:
         """A file can say anything, so it sets only the fields that the person could read."""

@@ -9,8 +9,6 @@ from collections.abc import Callable
 from typing import Any, Generic, TypeVar
 from uuid import UUID
 
-from django.http import Http404
-
 from rpstudio.accounts.models import User
 from rpstudio.realtime import in_thread
 from sessions.access import Visit, visit
@@ -24,19 +22,19 @@ class _Audience(Generic[R]):
         self.readers: list[tuple[User, Callable[[Visit], R]]] = []
         self.answers = asyncio.create_task(self._gather())
 
-    async def _gather(self) -> list[R | Http404]:
+    async def _gather(self) -> list[R | Exception]:
         await asyncio.sleep(0)
         del _gathering[self.session_id]
         return await in_thread(self._answer)
 
-    def _answer(self) -> list[R | Http404]:
-        chat, answers = None, list[R | Http404]()
+    def _answer(self) -> list[R | Exception]:
+        chat, answers = None, list[R | Exception]()
         for user, read in self.readers:
             try:
                 chat = chat.as_seen_by(user) if chat else visit(user, self.session_id)
                 answers.append(read(chat))
-            except Http404 as refusal:
-                answers.append(refusal)
+            except Exception as error:  # It is this reader's alone, and raised where they wait.
+                answers.append(error)
         return answers
 
 
@@ -51,6 +49,6 @@ async def with_the_others(user: User, session_id: UUID, read: Callable[[Visit], 
     audience.readers.append((user, read))
     # A page that leaves must not take the others' answers with it.
     answer = (await asyncio.shield(audience.answers))[place]
-    if isinstance(answer, Http404):
+    if isinstance(answer, Exception):
         raise answer
     return answer

@@ -68,6 +68,7 @@ function enter() {
 
 function leave() {
   connection.close();
+  panel.clear();
   hush();
 }
 

@@ -70,9 +70,8 @@ export function ask(id, values = {}) {
   for (const [name, value] of Object.entries(values)) form.elements[name].value = value;
   dialog.returnValue = "";
   dialog.showModal();
-  return new Promise((resolve) => {
-    dialog.onclose = () => resolve(dialog.returnValue ? Object.fromEntries(new FormData(form)) : null);
-  });
+  const closed = new Promise((resolve) => (dialog.onclose = resolve));
+  return whileHere(closed.then(() => (dialog.returnValue ? Object.fromEntries(new FormData(form)) : null)));
 }
 
 document.addEventListener("click", ({ target }) => {

@@ -35,9 +35,12 @@ function open() {
 
 export const toggle = () => (panel.open ? panel.close() : open());
 
-export function start() {
+export function clear() {
   content.replaceChildren();
   showStream("");
+}
+
+export function start() {
   if (wide.matches && boot.show_panel) open();
   else panel.close();
 }

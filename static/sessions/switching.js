@@ -19,6 +19,8 @@ export function onSwitch({ leave, enter }) {
       if (event.signal.aborted) return;
       // A whole load shows whatever went wrong, and brings a newer site or another language.
       if (parts.getElementById("boot")?.dataset.frame !== find("boot").dataset.frame) return location.reload();
+      // A field reports what was typed as it loses the focus, and that belongs to the chat being left.
+      document.activeElement?.blur();
       leave();
       for (const dialog of document.querySelectorAll("dialog:modal")) dialog.close();
       for (const popover of [sidebar, find("toast")]) popover.togglePopover(false);

@@ -93,3 +93,42 @@ def test_a_tap_beside_the_drawer_only_closes_it(open_page, ming, talk):
     page.touchscreen.tap(box["x"] + box["width"] - 20, box["y"] + 20)
     expect(page.locator("#sidebar")).to_be_hidden()
     expect(page.locator(".message")).to_have_count(1)
+
+
+def test_a_value_being_typed_is_saved_to_its_own_chat_on_going_back(open_page, ming, talk):
+    fields = [{"id": "coins", "displayName": "Coins", "type": "number", "defaultValue": 1}]
+    settings = [make_setting(ming, fields=fields)]
+    isolde, bram = talk(settings=settings), talk(name="Bram", settings=settings)
+    page = open_page(ming, isolde.url)
+    go_to(page, "Bram")
+    page.get_by_label("Coins").press_sequentially("7")
+    typed = float(page.get_by_label("Coins").input_value())
+    with page.expect_response("**/state"):
+        page.go_back()
+    assert (isolde.state, bram.state) == ({"coins": 1}, {"coins": typed})
+    expect(page.get_by_label("Coins")).to_have_value("1")
+
+
+def test_late_answers_and_open_dialogs_stay_with_the_chat_that_was_left(open_page, ming, talk):
+    isolde, bram = talk(greetings=["Lost?"]), talk(name="Bram")
+    fill_history(bram.id, [f"Round {number}" for number in range(60)])
+    page, held = open_page(ming, isolde.url), []
+    for address in ("**/page?*", "**/attachments"):
+        page.route(address, lambda route: held.append(route))
+    go_to(page, "Bram")
+    page.locator("#scroller").evaluate("e => e.scrollTop = 0")
+    note = {"name": "note.txt", "mimeType": "text/plain", "buffer": b"For Bram"}
+    page.locator("#file-picker").set_input_files(note)
+    wait_until(lambda: page.wait_for_timeout(20) or len(held) == 2)
+    choose(page, "Edit")
+    page.locator("#edit-dialog textarea").fill("Unsaved")
+
+    page.go_back()
+    expect(page.locator("#title")).to_have_text("Isolde")
+    for route in held:
+        with page.expect_response(route.request.url):
+            route.continue_()
+    send(page, "Yes")
+    expect(said(page)).to_have_count(3)
+    expect(page.locator("#tray li, #messages .files, dialog[open]")).to_have_count(0)
+    assert "Unsaved" not in isolde.texts + bram.texts

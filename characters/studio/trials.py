@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from django.db import transaction
+from django.db.models import Q
 from django.dispatch import receiver
 
 from characters.models import Preset
@@ -24,7 +25,9 @@ def _follow_saves(creation: Creation, **signal: Any) -> None:
     """A chat with a copy gets each later save, as a chat with a private persona does."""
     itself = type(creation).objects.filter(pk=creation.pk)
     for rows in (itself, *creation.uses_of(creation.pk)):
-        tried = rows.model.objects.filter(owner=creation.owner_id, trial_of__in=rows)
+        # A part that only the draft mounts is used by the copy, and not yet by its original.
+        using = Q(trial_of__in=rows) | Q(pk__in=rows, trial_of__isnull=False)
+        tried = rows.model.objects.filter(using, owner=creation.owner_id)
         for trial in tried.select_related("trial_of"):
             _trial(trial.trial_of, _drafted(trial.trial_of))
 

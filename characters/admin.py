@@ -145,6 +145,12 @@ class ReviewAdmin(ModelAdmin):
             request, context | {"dossier": dossier, "page": page}, **kwargs
         )
 
+    def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
+        verdict = form.cleaned_data["verdict"]
+        obj.is_approved = verdict == "approved"
+        obj.save(update_fields=["is_approved"])
+        reviewed.send(type(obj), creation=obj, by=request.user, verdict=verdict)
+
     def response_change(self, request: HttpRequest, obj: Any) -> HttpResponse:
         self.message_user(request, gettext("Saved."))
         return self.response_post_save_change(request, obj)
@@ -173,12 +179,6 @@ class PartAdmin(ReviewAdmin):
 
     has_module_permission = has_view_permission
 
-    def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
-        verdict = form.cleaned_data["verdict"]
-        obj.is_approved = verdict == "approved"
-        obj.save(update_fields=["is_approved"])
-        reviewed.send(type(obj), creation=obj, by=request.user, verdict=verdict)
-
 
 @admin.register(Persona, ChatGroup)
 class GalleryAdmin(ReviewAdmin):
@@ -197,6 +197,5 @@ class GalleryAdmin(ReviewAdmin):
             obj.take_down(form.cleaned_data["reason"])
         elif obj.is_taken_down:
             obj.reinstate()
-        obj.staff_rating, obj.is_approved = form.cleaned_data["rated"], verdict == "approved"
-        obj.save(update_fields=["staff_rating", "is_approved"])
-        reviewed.send(type(obj), creation=obj, by=request.user, verdict=verdict)
+        obj.rate(form.cleaned_data["rated"])
+        super().save_model(request, obj, form, change)

@@ -140,6 +140,9 @@ class Playable(Creation):
         """It stays private until its creator shares it again."""
         self._set_standing(taken_down_at=None, takedown_reason="")
 
+    def rate(self, staff_rating: str) -> None:
+        self._set_standing(staff_rating=staff_rating)
+
     def _set_standing(self, **values: Any) -> None:
         for name, value in values.items():
             setattr(self, name, value)

@@ -3,12 +3,13 @@
 from base64 import b64encode
 from collections.abc import Iterable
 from io import BytesIO
+from typing import Any
 
 from django.db.models.fields.files import FieldFile
 from PIL import Image
 
 from characters.dossier import dossier_of
-from characters.models import ChatGroup, Persona
+from characters.models import ChatGroup, Persona, Playable
 from rpstudio.accounts.models import User
 from rpstudio.accounts.rates import throttle
 from sessions.access import Visit
@@ -37,7 +38,7 @@ def about_message(chat: Visit, entry_id: int) -> Report:
         context=_as_seen(chat, earlier[:CONTEXT_MESSAGES]),
         session=chat.session,
         seq=message.seq,
-        persona=seat.persona if seat else None,
+        persona=_answerable(seat.persona) if seat and seat.persona else None,
         accused=message.author,
     )
 
@@ -58,9 +59,9 @@ def about_person(chat: Visit, member: Member) -> Report:
 def about_creation(creation: Persona | ChatGroup) -> Report:
     report = Report(subject=creation.name, accused=creation.owner)
     if isinstance(creation, Persona):
-        report.kind, report.persona = Report.Kind.PERSONA, creation
+        report.kind, report.persona = Report.Kind.PERSONA, _answerable(creation)
     else:
-        report.kind, report.group = Report.Kind.GROUP, creation
+        report.kind, report.group = Report.Kind.GROUP, _answerable(creation)
     parts = (each for each in dossier_of(creation).sections if each.text)
     report.snapshot = _paragraphs(*(f"[{each.part} · {each.label}]\n{each.text}" for each in parts))
     return report
@@ -70,6 +71,11 @@ def file_report(reporter: User, report: Report) -> None:
     throttle(reporter, "report")
     report.reporter, report.pictures = reporter, list(map(_small_copy, _pictures_in(report)))
     report.save()
+
+
+def _answerable(creation: Playable) -> Any:
+    """What staff decide about an original reaches its trial copy, but not the other way round."""
+    return creation.trial_of or creation
 
 
 def _as_seen(chat: Visit, newest_first: Iterable[Entry]) -> str:

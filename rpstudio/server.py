@@ -95,8 +95,8 @@ def run_web(host: str, port: int, on_ready: Callable[[int], None], **options: An
         twisted_loop.call_soon(transport.warm_up)
         # What is loaded by now stays for good, so collections need not look through it.
         gc.freeze()
-        # Most of a turn's objects then die young, and full collections, which stop all, are rare.
-        gc.set_threshold(20_000, 10, 10)
+        # A full collection stops every reply while it walks each open socket's objects.
+        gc.set_threshold(700, 10, 300)
         # A reply gives up the interpreter at every query, and waits this long behind busy threads.
         sys.setswitchinterval(0.001)
         on_ready(server.listening_addresses[0][1])

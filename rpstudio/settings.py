@@ -160,7 +160,7 @@ CACHES: dict[str, Any]
 if REDIS_URL:
     CHANNEL_LAYERS = {
         "default": {
-            "BACKEND": "channels_redis.pubsub.RedisPubSubChannelLayer",
+            "BACKEND": "rpstudio.operations.layer.PipelinedLayer",
             "CONFIG": {"hosts": [REDIS_URL]},
         }
     }

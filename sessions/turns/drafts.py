@@ -29,7 +29,7 @@ FRAME_SECONDS = 0.04
 #: The last frame is sent again this often while the model pauses, for pages that open meanwhile.
 REPEAT_SECONDS = 1.0
 #: The most of one processor that all drafts together may take. Past it, frames thin out.
-CPU_SHARE = 0.15
+CPU_SHARE = 0.1
 #: What it takes to get a frame from here to a page, besides drawing it.
 _CARRYING_SECONDS = 0.001
 

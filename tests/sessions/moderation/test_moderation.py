@@ -82,7 +82,7 @@ def test_moderators_reach_moderation_and_no_keys_or_models(desk, warden, rf):
         for model, page in admin.site._registry.items()
         if any(page.get_model_perms(request).values())
     }
-    assert {app for app, _ in reachable} == {"moderation", "characters"}
+    assert {app for app, _ in reachable} == {"moderation", "characters", "chatsettings"}
     assert ("characters", "sitescene") not in reachable
     for url in [
         reverse("admin:llm_provider_changelist"),

@@ -1,25 +1,22 @@
 """The chat page's socket. It carries a person's messages up, and news of the chat down."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import suppress
 from datetime import timedelta
 from typing import Any, cast
 from urllib.parse import parse_qs
-from uuid import UUID
 
 from autobahn.exception import Disconnected
 from channels.consumer import get_handler_name
 from channels.generic.websocket import AsyncJsonWebsocketConsumer
 from django.core.exceptions import PermissionDenied
-from django.db.models import QuerySet
 from django.http import Http404
 from django.utils import timezone, translation
 from pydantic import ValidationError
 
 from rpstudio.accounts.leaving import sockets_of
 from rpstudio.accounts.models import User
-from rpstudio.compiled import compiled
 from rpstudio.problems import Refused
 from rpstudio.realtime import in_thread, send
 from sessions import posting
@@ -28,8 +25,9 @@ from sessions.audience import with_the_others
 from sessions.display.feed import changes, page
 from sessions.display.overview import goes_stale_at, overview
 from sessions.events import group_of
-from sessions.models import Member, Session
+from sessions.models import Session
 from sessions.presence import note_watching
+from sessions.roll_call import revision_for
 from sessions.schemas import NewMessage
 
 Frame = dict[str, Any]
@@ -41,12 +39,6 @@ HEAD_START_SECONDS = 0.08
 STAYS_CURRENT = timedelta(minutes=10)
 
 
-@compiled
-def _revision_for(session_id: UUID, user_id: int) -> QuerySet[Member, tuple[int]]:
-    member = Member.objects.filter(session=session_id, user=user_id, user__is_active=True)
-    return member.order_by().values_list("session__revision")
-
-
 class ChatSocket(AsyncJsonWebsocketConsumer):
     #: What the page has been told. Its messages are drawn again when the rules or its name change.
     revision = 0
@@ -54,9 +46,20 @@ class ChatSocket(AsyncJsonWebsocketConsumer):
     watching = False
     own_revision = 0
 
+    def __init__(self) -> None:
+        super().__init__()
+        self._one_at_a_time = asyncio.Lock()
+        #: Waits that must not hold up a message, and that end in an event of their own.
+        self._waits: dict[str, asyncio.Task[None]] = {}
+
     async def dispatch(self, message: Frame) -> None:
         # Channels would first queue for its one thread, to close connections that we never open.
-        await getattr(self, get_handler_name(message))(message)
+        async with self._one_at_a_time:
+            await getattr(self, get_handler_name(message))(message)
+
+    def _meanwhile(self, wait: Callable[[], Coroutine[Any, Any, None]]) -> None:
+        if (name := wait.__name__) not in self._waits or self._waits[name].done():
+            self._waits[name] = asyncio.create_task(wait())
 
     async def connect(self) -> None:
         self.user = cast(User, self.scope["user"])
@@ -71,6 +74,8 @@ class ChatSocket(AsyncJsonWebsocketConsumer):
         await self._catch_up()
 
     async def disconnect(self, code: int) -> None:
+        for wait in self._waits.values():
+            wait.cancel()
         await self._tell_room("presence", online=False)
 
     async def _act(self, work: Callable[[Visit], Frame | None]) -> None:
@@ -108,8 +113,8 @@ class ChatSocket(AsyncJsonWebsocketConsumer):
             await self._act(lambda chat: self._post(chat, frame))
         elif kind == "sync":
             was_watching, self.watching = self.watching, frame.get("watching") is True
-            if was_watching == self.watching and await self._is_current():
-                await self.send_json({"type": "current"})
+            if was_watching == self.watching and self._may_be_current:
+                self._meanwhile(self._check_revision)
             else:
                 await self._catch_up()
             await self._tell_room("presence", online=self.watching)
@@ -131,11 +136,15 @@ class ChatSocket(AsyncJsonWebsocketConsumer):
                 return {"type": "sent", "client_id": entry.client_id, "revision": entry.revision}
         return {"type": "refused", "client_id": frame.get("client_id"), "message": message}
 
-    async def _is_current(self) -> bool:
-        """Most open pages are idle, and ask often. This answers them with one query."""
-        if not self.reading_as or timezone.now() >= self.current_until:
-            return False
-        return await in_thread(_revision_for, self.session_id, self.user.pk) == [(self.revision,)]
+    @property
+    def _may_be_current(self) -> bool:
+        return bool(self.reading_as) and timezone.now() < self.current_until
+
+    async def _check_revision(self) -> None:
+        if await revision_for(self.session_id, self.user.pk) == self.revision:
+            await self.send_json({"type": "current"})
+        else:
+            await self.dispatch({"type": "changed", "revision": None})
 
     def _news(self, chat: Visit) -> Frame:
         reading_as = (chat.member.name, chat.book.fingerprint)
@@ -160,14 +169,17 @@ class ChatSocket(AsyncJsonWebsocketConsumer):
     async def changed(self, event: Frame) -> None:
         if event["revision"] == self.own_revision:
             # The page already shows what it sent, so the model is asked before the page is told.
-            self.own_revision = 0
-            self._reminder = asyncio.create_task(self._remind(event))
+            self._meanwhile(self._give_head_start)
         elif event["revision"] is None or event["revision"] > self.revision:
             await self._catch_up()
 
-    async def _remind(self, event: Frame) -> None:
+    async def _give_head_start(self) -> None:
         await asyncio.sleep(HEAD_START_SECONDS)
-        await self.channel_layer.send(self.channel_name, event)
+        await self.dispatch({"type": "head.start.over"})
+
+    async def head_start_over(self, event: Frame) -> None:
+        if self.own_revision > self.revision:
+            await self._catch_up()
 
     async def hang_up(self, event: Frame) -> None:
         self.reading_as = None

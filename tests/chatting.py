@@ -7,7 +7,7 @@ from django.conf import settings
 from django.test import Client
 from websockets.sync.client import connect
 
-from tests.llm.fake import wait_until
+from tests.waiting import wait_until
 
 
 def make_setting(owner, *, fields=(), rules=(), injections=(), **row):

@@ -16,7 +16,7 @@ from celery import signals
 from django.core.cache import cache as shared_cache
 
 from tests.chatting import Chat, Tab, make_persona
-from tests.llm.fake import wait_until
+from tests.waiting import wait_until
 
 
 class Site:

@@ -4,8 +4,8 @@ import pytest
 from playwright.sync_api import expect
 
 from sessions.push.models import Device
-from tests.llm.fake import wait_until
 from tests.sessions.push.test_push import KEYS
+from tests.waiting import wait_until
 
 pytestmark = pytest.mark.browser
 

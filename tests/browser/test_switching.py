@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from tests.browser.test_chat import choose, said, send
 from tests.chatting import fill_history, make_setting
-from tests.llm.fake import wait_until
+from tests.waiting import wait_until
 
 pytestmark = pytest.mark.browser
 

@@ -15,8 +15,9 @@ from sessions.models import Entry, Trace
 from sessions.rooms.cast import bring_in
 from sessions.status.models import Cell
 from tests.chatting import make_persona
-from tests.llm.fake import Gate, Reply, wait_until
+from tests.llm.fake import Gate, Reply
 from tests.sessions.status.characters import BRISK, make_wren, noting, prompt, saying, status
+from tests.waiting import wait_until
 
 DOCS = Path(__file__).parents[2] / "docs"
 SLOW = {"typingMinMs": 60_000, "typingMaxMs": 60_000}

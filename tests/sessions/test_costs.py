@@ -14,7 +14,7 @@ from sessions.models import Session
 from sessions.recall.tasks import index_chat
 from sessions.turns import leases
 from tests.chatting import fill_history, make_persona, make_setting
-from tests.llm.fake import wait_until
+from tests.waiting import wait_until
 
 FILLER = "The tide came in over the flats, and the gulls went up. " * 5
 

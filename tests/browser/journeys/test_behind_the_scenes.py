@@ -7,8 +7,8 @@ from django.utils.translation import gettext as _
 from playwright.sync_api import expect
 
 from tests.chatting import make_persona, make_setting
-from tests.llm.fake import wait_until
 from tests.sessions.context.stories import AT_ONCE, fill
+from tests.waiting import wait_until
 
 pytestmark = pytest.mark.browser
 

@@ -10,7 +10,7 @@ from sessions.context.core.secrets import common_text, tells_more
 from sessions.context.models import Summary
 from sessions.models import Entry
 from tests.chatting import make_persona, make_setting
-from tests.llm.fake import Reply, Tool, wait_until
+from tests.llm.fake import Reply, Tool
 from tests.sessions.context.stories import (
     AT_ONCE,
     CHARACTER,
@@ -23,6 +23,7 @@ from tests.sessions.context.stories import (
     scene_for,
 )
 from tests.sessions.speaking.company import WHISPER, admit, troupe
+from tests.waiting import wait_until
 
 ASIDE = {"search": r"\[\[.*?\]\]", "replace": "", "sourceType": "user"}
 

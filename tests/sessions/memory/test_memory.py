@@ -19,7 +19,6 @@ from sessions.status.models import Review
 from sessions.status.restoring import restore_status
 from sessions.status.tasks import start_due_reviews
 from tests.chatting import Chat, make_setting
-from tests.llm.fake import wait_until
 from tests.sessions.status.characters import (
     FORGETFUL,
     make_wren,
@@ -29,6 +28,7 @@ from tests.sessions.status.characters import (
     saying,
     status,
 )
+from tests.waiting import wait_until
 
 
 def faithful(request):

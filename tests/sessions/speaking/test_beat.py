@@ -8,8 +8,8 @@ from django.utils import timezone
 from django_celery_beat.models import PeriodicTask
 
 from rpstudio.celery import app
-from tests.llm.fake import wait_until
 from tests.sessions.speaking.company import character, troupe
+from tests.waiting import wait_until
 
 
 def test_the_real_beat_fires_a_greeting(talk, ming, model):

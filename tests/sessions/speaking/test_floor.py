@@ -6,8 +6,8 @@ import time_machine
 
 from sessions.models import Mute
 from tests.chatting import make_setting
-from tests.llm.fake import wait_until
 from tests.sessions.speaking.company import NOON, admit, character, reasons, seat_id, troupe
+from tests.waiting import wait_until
 
 
 def test_a_mute_phrase_lasts_ten_minutes(talk, ming, model):

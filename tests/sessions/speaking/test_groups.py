@@ -8,7 +8,7 @@ from characters.models import ChatGroup
 from sessions import posting
 from sessions.access import visit
 from tests.chatting import api_client, make_group, make_persona, make_setting
-from tests.llm.fake import Gate, Reply, Tool, wait_until
+from tests.llm.fake import Gate, Reply, Tool
 from tests.sessions.speaking.company import (
     WHISPER,
     admit,
@@ -18,6 +18,7 @@ from tests.sessions.speaking.company import (
     speakers,
     troupe,
 )
+from tests.waiting import wait_until
 
 
 def create_group(user, **body):

@@ -13,8 +13,8 @@ from sessions.access import visit
 from sessions.models import Seat, Turn
 from sessions.presence import note_watching
 from sessions.speaking.schedule import check_due_seats
-from tests.llm.fake import wait_until
 from tests.sessions.speaking.company import NOON, character, seat_id, speakers, troupe
+from tests.waiting import wait_until
 
 EAGER = {"proactiveChance": 1}
 

@@ -11,8 +11,8 @@ from mcp.server.mcpserver import MCPServer
 from sessions.tools.catalogue import servers_for
 from sessions.tools.models import ToolServer
 from tests.chatting import make_persona
-from tests.llm.fake import wait_until
 from tests.sessions.context.stories import scene_for
+from tests.waiting import wait_until
 
 TOKEN = "a-token-for-the-tides"
 

@@ -14,7 +14,7 @@ from sessions.tools.models import Errand
 from sessions.tools.tool import Caller, ToolFailed
 from sessions.tools.tool import Tool as Offered
 from sessions.turns.plugins import Plugin
-from tests.llm.fake import Reply, Tool, wait_until
+from tests.llm.fake import Reply, Tool
 from tests.sessions.context.stories import (
     AT_ONCE,
     CHARACTER,
@@ -23,6 +23,7 @@ from tests.sessions.context.stories import (
     numbered,
     scene_for,
 )
+from tests.waiting import wait_until
 
 rung = []
 

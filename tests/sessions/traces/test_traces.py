@@ -8,7 +8,6 @@ from characters.knowledge.models import KnowledgeBase
 from sessions.models import Trace
 from sessions.traces.core.reuse import Reuse, marks, reuse
 from tests.chatting import make_persona, make_setting
-from tests.llm.fake import wait_until
 from tests.sessions.context.stories import (
     AT_ONCE,
     CHARACTER,
@@ -20,6 +19,7 @@ from tests.sessions.context.stories import (
     scene_for,
 )
 from tests.sessions.speaking.company import admit, troupe
+from tests.waiting import wait_until
 
 
 @pytest.fixture

@@ -63,12 +63,12 @@ class Site:
             self._on_loop(self.dispatcher.stop())
             self.dispatcher = None
 
-    def wait_for_jobs(self):
+    def wait_for_jobs(self, timeout=30):
         """Until each turn that has begun, and each Celery task that was sent, is over."""
         wait_until(
             lambda: not (self.dispatcher and self.dispatcher.runs) and not self.tasks,
             "the end of background work",
-            timeout=30,
+            timeout=timeout,
         )
 
 

@@ -14,8 +14,9 @@ from sessions.stage import Stage
 
 #: What a term counts for in the messages before and after its own.
 NEIGHBOURS = 1 / 3
-#: A word in more messages than this is looked for in the newest of them alone.
-MOST_POSTINGS = 5000
+#: A word in more messages than this is looked for in the newest of them alone. The terms of a long
+#: query share it, down to the fewest.
+MOST_POSTINGS, FEWEST_POSTINGS = 5000, 1000
 MAX_QUERY = 1000
 
 
@@ -33,8 +34,9 @@ def search(
     """Best first. With `alone`, without the messages that are merely next to a match."""
     shelf, weights = shelf_for(stage, reader), query_terms(query[:MAX_QUERY])
     catch_up(stage, shelf, reader)
-    postings = IndexedMessage.postings([shelf.pk], weights, limit=MOST_POSTINGS, within=within)
-    hits = rank(weights, postings, shelf.size, neighbours=NEIGHBOURS)
+    limit = max(MOST_POSTINGS // max(len(weights), 1), FEWEST_POSTINGS)
+    postings = IndexedMessage.postings([shelf.pk], weights, limit=limit, within=within)
+    hits = rank(weights, postings, shelf.size, neighbours=NEIGHBOURS, limit=limit)
     return read_hits(
         stage, shelf, reader, [h for h in hits if h.evidence or not alone], weights, within
     )

@@ -56,6 +56,7 @@ class Bench:
             started = time.monotonic()
             tab.send(type="send", text=text + self.writer.text(), client_id=uuid4().hex)
             self.times[label].append(self.model.wait_for().arrived_at - started)
+            self.site.wait_for_jobs(timeout=300)  # After an edit, the chat is indexed again.
             chat.wait()
         tab.close()
 

@@ -74,3 +74,10 @@ def test_rare_terms_count_most_and_neighbours_follow():
     ]
     assert telling(hits)
     assert not telling(rank({"灯": 0.4}, {"灯": [(50, 9)]}, 100))
+
+
+def test_a_common_term_that_was_cut_off_does_not_pass_for_a_rare_one():
+    weights = dict.fromkeys(["cellar", "tide", "gull"], 1)
+    newest = [(place, 10) for place in range(9901, 10_001)]
+    postings = {"cellar": [(place, 10) for place in range(1, 51)], "tide": newest, "gull": newest}
+    assert rank(weights, postings, 10_000, limit=100)[0].place == 50

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from math import log
+from math import inf, log
 from statistics import fmean
 from typing import NamedTuple
 
@@ -26,16 +26,25 @@ def _rarity(holding: float, size: int) -> float:
     return log(1 + (max(size - holding, 0) + 0.5) / (holding + 0.5))
 
 
+def _holding(found: Sequence[Posting], size: int, limit: float) -> float:
+    """A list that was cut off shows how thickly the term lies, not how often it comes."""
+    if len(found) < limit:
+        return len(found)
+    return len(found) * size / (max(found)[0] - min(found)[0] + 1)
+
+
 def rank(
     weights: Mapping[str, float],
     postings: Mapping[str, Sequence[Posting]],
     size: int,
     *,
     neighbours: float = 0,
+    limit: float = inf,
 ) -> list[Hit]:
     """Best first, and among equals the later. `neighbours` is what a term counts one place off.
 
     An answer seldom repeats the words of its question, which is why neighbours matter in a chat.
+    `limit` is where each term's postings were cut off.
     """
     lengths = {place: length for found in postings.values() for place, length in found}
     if not lengths:
@@ -44,7 +53,7 @@ def rank(
     scores: dict[int, float] = defaultdict(float)
     evidence: dict[int, float] = defaultdict(float)
     for term, found in postings.items():
-        worth = weights[term] * _rarity(len(found), size)
+        worth = weights[term] * _rarity(_holding(found, size, limit), size)
         counts: dict[int, float] = defaultdict(float)
         for place, length in found:
             count = 1 / (1 - LENGTH_PENALTY + LENGTH_PENALTY * length / usual)

@@ -31,12 +31,21 @@ from sessions.roll_call import revision_for
 from sessions.schemas import NewMessage
 
 Frame = dict[str, Any]
+Work = Callable[[Visit], Frame | None]
 
 #: The page leaves the chat after the first, and connects again after the second.
 ACCESS_ENDED, SIGN_IN_CHANGED = 4404, 4401
 HEAD_START_SECONDS = 0.08
 #: How late an idle page may learn of what raises no revision, such as an edited setting.
 STAYS_CURRENT = timedelta(minutes=10)
+
+
+def _in_their_language(work: Work) -> Work:
+    def translated(chat: Visit) -> Frame | None:
+        with translation.override(chat.user.language):
+            return work(chat)
+
+    return translated
 
 
 class ChatSocket(AsyncJsonWebsocketConsumer):
@@ -78,11 +87,13 @@ class ChatSocket(AsyncJsonWebsocketConsumer):
             wait.cancel()
         await self._tell_room("presence", online=False)
 
-    async def _act(self, work: Callable[[Visit], Frame | None]) -> None:
+    async def _act(self, work: Work) -> None:
+        work = _in_their_language(work)
         await self._answer(in_thread(lambda: work(visit(self.user, self.session_id))))
 
     async def _catch_up(self) -> None:
-        await self._answer(with_the_others(self.user, self.session_id, self._news))
+        news = _in_their_language(self._news)
+        await self._answer(with_the_others(self.user, self.session_id, news))
 
     async def _answer(self, work: Awaitable[Frame | None]) -> None:
         """Each piece of work checks this member's access afresh."""
@@ -123,17 +134,16 @@ class ChatSocket(AsyncJsonWebsocketConsumer):
             await self._tell_room("typing")
 
     def _post(self, chat: Visit, frame: Frame) -> Frame:
-        with translation.override(chat.user.language):
-            try:
-                entry = NewMessage.model_validate(frame).post(chat)
-            except Refused as refusal:
-                message = " ".join(each.message(translation.gettext) for each in refusal.problems)
-            except (PermissionDenied, ValidationError) as error:
-                message = str(error)
-            else:
-                self.own_revision = entry.revision
-                # The page keeps its own copy in view until the stored one, which follows, arrives.
-                return {"type": "sent", "client_id": entry.client_id, "revision": entry.revision}
+        try:
+            entry = NewMessage.model_validate(frame).post(chat)
+        except Refused as refusal:
+            message = " ".join(each.message(translation.gettext) for each in refusal.problems)
+        except (PermissionDenied, ValidationError) as error:
+            message = str(error)
+        else:
+            self.own_revision = entry.revision
+            # The page keeps its own copy in view until the stored one, which follows, arrives.
+            return {"type": "sent", "client_id": entry.client_id, "revision": entry.revision}
         return {"type": "refused", "client_id": frame.get("client_id"), "message": message}
 
     @property
@@ -148,10 +158,9 @@ class ChatSocket(AsyncJsonWebsocketConsumer):
 
     def _news(self, chat: Visit) -> Frame:
         reading_as = (chat.member.name, chat.book.fingerprint)
-        with translation.override(chat.user.language):
-            is_same_view = self.reading_as in (None, reading_as)
-            news = changes(chat, self.revision) if is_same_view else {"page": page(chat)}
-            news["chat"] = overview(chat)
+        is_same_view = self.reading_as in (None, reading_as)
+        news = changes(chat, self.revision) if is_same_view else {"page": page(chat)}
+        news["chat"] = overview(chat)
         self.revision, self.reading_as = chat.session.revision, reading_as
         self.is_room = chat.session.is_room
         self.current_until = min(filter(None, [chat.now + STAYS_CURRENT, goes_stale_at(chat)]))

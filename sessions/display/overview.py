@@ -74,15 +74,16 @@ def _mute(chat: Visit, mute: Mute) -> dict[str, Any]:
     seat = next(
         (s for s in chat.seats if mute.persona_id and s.persona_id == mute.persona_id), None
     )
-    blanks = {
-        "name": seat or chat.member_for(mute.person_id) or mute,
-        "minutes": (minutes := ceil((mute.until - chat.now).total_seconds() / 60)),
-        "time": timeuntil(mute.until, chat.now),
-    }
-    wording = ngettext(
-        "%(name)s is muted for %(minutes)s more minute.",
-        "%(name)s is muted for %(minutes)s more minutes.",
-        minutes,
-    )
-    text = (_("%(name)s is muted for another %(time)s.") if minutes > 120 else wording) % blanks
+    name = seat or chat.member_for(mute.person_id) or mute
+    minutes = ceil((mute.until - chat.now).total_seconds() / 60)
+    if minutes > 120:
+        wording = _("%(name)s is muted for another %(time)s.")
+        text = wording % {"name": name, "time": timeuntil(mute.until, chat.now)}
+    else:
+        wording = ngettext(
+            "%(name)s is muted for %(minutes)s more minute.",
+            "%(name)s is muted for %(minutes)s more minutes.",
+            minutes,
+        )
+        text = wording % {"name": name, "minutes": minutes}
     return {"id": mute.pk, "text": text, "liftable": mute.cause != Mute.Cause.STAFF}

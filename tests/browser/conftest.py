@@ -12,6 +12,16 @@ from tests.chatting import sign_in_cookie
 from tests.services import program
 
 PHONE = {"viewport": {"width": 390, "height": 844}, "has_touch": True, "is_mobile": True}
+#: Playwright outruns any person, and would press a button before its script has arrived. It does
+#: wait for whatever is marked as disabled.
+WAIT_FOR_SCRIPTS = """
+new MutationObserver((_, observer) => {
+  if (!document.documentElement) return;
+  observer.disconnect();
+  if (document.readyState === "loading") document.documentElement.ariaDisabled = true;
+}).observe(document, { childList: true });
+addEventListener("DOMContentLoaded", () => (document.documentElement.ariaDisabled = null));
+"""
 
 
 def _outside_the_loop(handle):
@@ -51,6 +61,7 @@ def open_page(site, chromium):
     def open_as(user, address="/", *, phone=False, **options):
         options = {"timezone_id": "UTC", **(PHONE if phone else {}), **options}
         context = chromium.new_context(base_url=site.url, **options)
+        context.add_init_script(WAIT_FOR_SCRIPTS)
         if user:
             cookie = sign_in_cookie(user)
             context.add_cookies([{"name": cookie.key, "value": cookie.value, "url": site.url}])

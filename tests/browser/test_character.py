@@ -73,8 +73,6 @@ def test_a_character_shows_all_that_it_has(open_page, talk, model, ming, source)
     expect(page.locator("#messages").get_by_text("🐱")).to_have_count(int(source() == OWN))
     assert "他在夸我" not in page.content()
 
-    if not page.locator("#panel").is_visible():
-        page.locator("#toggle-panel").click()
     expect(page.locator(".readings :is(dt, dd:not(.gauge))")).to_have_text(
         ["心情", "害羞", "energy", "75", "Favour", "50"]
     )

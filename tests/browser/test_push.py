@@ -32,21 +32,25 @@ def test_opting_in_being_notified_and_opting_out(site, open_page, ming):
     expect(preview).to_be_enabled()
     expect(preview).to_be_checked()
 
-    tools, workers = page.context.new_cdp_session(page), []
+    tools, workers, shown = page.context.new_cdp_session(page), [], []
     tools.on(
         "ServiceWorker.workerRegistrationUpdated",
         lambda news: workers.extend(news["registrations"]),
     )
     tools.send("ServiceWorker.enable")
+    # Chromium's own log. Asking getNotifications() can drop one that is just about to be shown.
+    tools.on(
+        "BackgroundService.backgroundServiceEventReceived",
+        lambda news: shown.append(news["backgroundServiceEvent"]["eventMetadata"]),
+    )
+    tools.send("BackgroundService.startObserving", {"service": "notifications"})
+    tools.send("BackgroundService.setRecording", {"service": "notifications", "shouldRecord": True})
     wait_until(lambda: page.wait_for_timeout(20) or workers)
     news = json.dumps({"title": "Wren", "body": "Tea?", "url": "/chats/"})
     pushed = {"origin": site.url, "registrationId": workers[0]["registrationId"], "data": news}
     tools.send("ServiceWorker.deliverPushMessage", pushed)
-    shown = """async () => {
-        const worker = await navigator.serviceWorker.ready;
-        return (await worker.getNotifications()).map(({ title, body }) => [title, body]);
-    }"""
-    wait_until(lambda: page.evaluate(shown) == [["Wren", "Tea?"]])
+    wait_until(lambda: page.wait_for_timeout(20) or shown, "the notification")
+    assert {each["key"]: each["value"] for each in shown[0]} == {"Title": "Wren", "Body": "Tea?"}
 
     switch.uncheck()
     expect(page.locator("output")).to_contain_text("are off")

@@ -67,7 +67,7 @@ def test_a_look_behind_the_scenes(chat, device, open_page, ming, shot):
         page.get_by_role("link", name=name).click()
 
     def open_panel():
-        if not page.locator("#panel").is_visible():
+        if device.get("phone"):  # A wide screen opens it unasked.
             page.get_by_role("button", name=_("About this chat")).click()
 
     def from_menu(name):

@@ -4,7 +4,7 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.utils.text import capfirst
 from django.utils.translation import gettext
@@ -34,50 +34,45 @@ class SiteSceneAdmin(OneRowAdmin):
         return form
 
 
-class Waiting(admin.SimpleListFilter):
+class Standing(admin.SimpleListFilter):
     title = _("standing")
     parameter_name = "standing"
 
     def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, Any]]:
-        return [("waiting", _("Not reviewed"))]
+        return [("waiting", _("Not reviewed")), ("down", _("Taken down"))]
 
     def queryset(self, request: HttpRequest, queryset: Any) -> Any:
         if self.value() == "waiting":
             unreviewed = queryset.filter(visibility=Visibility.PUBLIC, is_approved=False)
             return unreviewed.exclude(owner=None)
-        return queryset
-
-
-class Standing(Waiting):
-    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, Any]]:
-        return [*super().lookups(request, model_admin), ("down", _("Taken down"))]
-
-    def queryset(self, request: HttpRequest, queryset: Any) -> Any:
         if self.value() == "down":
             return queryset.exclude(taken_down_at=None)
-        return super().queryset(request, queryset)
-
-
-VERDICTS = {"": _("Not reviewed"), "approved": _("Approved")}
-
-
-def _verdict(choices: dict[str, Any]) -> forms.ChoiceField:
-    label = capfirst(_("verdict"))
-    return forms.ChoiceField(
-        label=label, widget=UnfoldAdminSelectWidget, required=False, choices=choices
-    )
+        return queryset
 
 
 class ReviewForm(forms.ModelForm[Any]):
     """The staff's fields are not editable, which keeps them out of creators' forms and drafts."""
 
-    verdict = _verdict(VERDICTS)
+    verdict = forms.ChoiceField(
+        label=capfirst(_("verdict")),
+        widget=UnfoldAdminSelectWidget,
+        required=False,
+        choices={"": _("Not reviewed"), "approved": _("Approved"), "down": _("Taken down")},
+    )
+    reason = forms.CharField(
+        label=capfirst(_("reason")),
+        widget=UnfoldAdminTextareaWidget({"rows": 2}),
+        required=False,
+        help_text=_("Its creator reads this if you take it down."),
+    )
     #: The digest of all that the page showed.
     seen = forms.CharField(widget=forms.HiddenInput, label="")
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.initial["verdict"] = "approved" if self.instance.is_approved else ""
+        row = self.instance
+        verdict = "down" if row.is_taken_down else "approved" if row.is_approved else ""
+        self.initial.update(verdict=verdict, reason=row.takedown_reason)
 
     def clean(self) -> None:
         approves = self.cleaned_data.get("verdict") == "approved"
@@ -86,30 +81,20 @@ class ReviewForm(forms.ModelForm[Any]):
 
 
 class GalleryForm(ReviewForm):
-    verdict = _verdict(VERDICTS | {"down": _("Taken down")})
     rated = forms.ChoiceField(
         label=capfirst(_("staff's rating")),
         widget=UnfoldAdminSelectWidget,
         required=False,
         choices=[("", _("As its creator rated it")), *Rating.choices],
     )
-    reason = forms.CharField(
-        label=capfirst(_("reason")),
-        widget=UnfoldAdminTextareaWidget({"rows": 2}),
-        required=False,
-        help_text=_("Its creator reads this if you take it down."),
-    )
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        row = self.instance
-        self.initial.update(rated=row.staff_rating, reason=row.takedown_reason)
-        if row.is_taken_down:
-            self.initial["verdict"] = "down"
+        self.initial["rated"] = self.instance.staff_rating
 
 
 class ReviewAdmin(ModelAdmin):
-    """Reading and approving what people have shared."""
+    """Reading, approving and taking down what people have shared."""
 
     change_form_template = "characters/review.html"
     list_select_related = ["owner"]
@@ -147,6 +132,10 @@ class ReviewAdmin(ModelAdmin):
 
     def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
         verdict = form.cleaned_data["verdict"]
+        if verdict == "down":
+            obj.take_down(form.cleaned_data["reason"])
+        elif obj.is_taken_down:
+            obj.reinstate()
         obj.is_approved = verdict == "approved"
         obj.save(update_fields=["is_approved"])
         reviewed.send(type(obj), creation=obj, by=request.user, verdict=verdict)
@@ -162,14 +151,14 @@ class PartAdmin(ReviewAdmin):
 
     form = ReviewForm
     readonly_fields = ["creator", "visibility"]
-    fields = [*readonly_fields, "verdict", "seen"]
+    fields = [*readonly_fields, "verdict", "reason", "seen"]
     list_display = ["name", "creator", "visibility", "is_approved"]
-    list_filter = [Waiting]
+    list_filter = [Standing]
     search_fields = ["name", "owner__username"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
-        offered = super().get_queryset(request)
-        return offered.filter(visibility=Visibility.PUBLIC, allow_reuse=True)
+        offered = Q(visibility=Visibility.PUBLIC, allow_reuse=True)
+        return super().get_queryset(request).filter(offered | ~Q(taken_down_at=None))
 
     def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return request.user.has_perm("characters.change_persona")
@@ -182,7 +171,7 @@ class PartAdmin(ReviewAdmin):
 
 @admin.register(Persona, ChatGroup)
 class GalleryAdmin(ReviewAdmin):
-    """What the gallery shows can also be rated and taken down."""
+    """What the gallery shows can also be rated."""
 
     form = GalleryForm
     readonly_fields = ["creator", "visibility", "rating"]
@@ -192,10 +181,5 @@ class GalleryAdmin(ReviewAdmin):
     search_fields = ["name", "tagline", "owner__username"]
 
     def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
-        verdict = form.cleaned_data["verdict"]
-        if verdict == "down":
-            obj.take_down(form.cleaned_data["reason"])
-        elif obj.is_taken_down:
-            obj.reinstate()
         obj.rate(form.cleaned_data["rated"])
         super().save_model(request, obj, form, change)

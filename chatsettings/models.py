@@ -22,7 +22,7 @@ class ChatSetting(Creation):
     #: The name that the row and its document last agreed on.
     _agreed_name: str | None = ""
 
-    class Meta:
+    class Meta(Creation.Meta):
         verbose_name = _("chat setting")
         verbose_name_plural = _("chat settings")
 

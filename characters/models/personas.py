@@ -27,7 +27,7 @@ class Preset(Creation):
     #: It was made along with a persona, and goes when no persona uses it any more.
     is_implicit = models.BooleanField(default=False, editable=False)
 
-    class Meta:
+    class Meta(Creation.Meta):
         verbose_name = _("preset")
         verbose_name_plural = _("presets")
 
@@ -55,6 +55,14 @@ class Persona(Playable):
         verbose_name_plural = _("personas")
         indexes = [models.Index(fields=["-created_at"], name="newest_personas")]
 
+    @classmethod
+    def silenced_ones(cls) -> models.Q:
+        return super().silenced_ones() | models.Q(preset__taken_down_at__isnull=False)
+
+    @property
+    def is_silenced(self) -> bool:
+        return self.is_taken_down or self.preset.is_taken_down
+
     def content(self) -> Content:
         pictures = self.pictures.order_by("pk").values("name", "image", "is_sticker")
         return {
@@ -77,9 +85,11 @@ class Persona(Playable):
         """Editing a persona never changes another, and it never depends on somebody else's row."""
         own = Preset.objects.filter(owner=self.owner)
         chosen = own.filter(pk=content["from_preset"]).first() if content["from_preset"] else None
-        if chosen and chosen.source == content["source"] and not chosen.is_implicit:
+        is_as_chosen = chosen and chosen.source == content["source"]
+        if chosen and is_as_chosen and (chosen.is_taken_down or not chosen.is_implicit):
             return chosen
-        preset = own.filter(pk=self.preset_id, visibility=Visibility.PRIVATE).first()
+        rewritable = own.filter(visibility=Visibility.PRIVATE, taken_down_at=None)
+        preset = rewritable.filter(pk=self.preset_id).first()
         if not (
             preset
             and (preset.is_implicit or preset == chosen)

@@ -6,7 +6,6 @@ from typing import Any, Self
 from django.db import models
 from django.db.models import Exists, Q
 from django.urls import reverse
-from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from characters.models.attachments import ATTACHMENTS
@@ -30,7 +29,7 @@ def rated_mature(prefix: str = "") -> Q:
 class PlayableQuerySet(CreationQuerySet[Any]):
     def known_to(self, user: User) -> Self:
         """What has a page for this person, if only one that asks their age."""
-        return super().open_to(user).filter(taken_down_at=None)
+        return super().open_to(user).exclude(self.model.silenced_ones())
 
     def open_to(self, user: User) -> Self:
         rows = self.known_to(user)
@@ -39,22 +38,18 @@ class PlayableQuerySet(CreationQuerySet[Any]):
         return rows.filter(Q(owner=user) | ~self.model.mature_ones())
 
     def listed_for(self, user: User) -> Self:
-        return super().listed_for(user).filter(taken_down_at=None)
+        return super().listed_for(user).exclude(self.model.silenced_ones())
 
     def reusable_by(self, user: User) -> Self:
         # The cast of a starter group is unlisted, and a copy of the group needs it.
         shared = self._on_show(user) | Q(owner=None, visibility=Visibility.UNLISTED)
         return self.filter(Q(owner=user) | shared & Q(allow_reuse=True), trial_of=None)
 
-    def reviewable(self) -> Self:
-        """Private work is not for staff to read, unless they took it down."""
-        return self.exclude(visibility=Visibility.PRIVATE, taken_down_at=None)
-
     def _on_show(self, user: User) -> Q:
         suitable = ~self.model.mature_ones()
         if user.age_confirmed_at:
             suitable |= Q(Exists(SitePolicy.objects.filter(allow_mature=True)))
-        return super()._on_show(user) & suitable
+        return super()._on_show(user) & suitable & ~self.model.silenced_ones()
 
 
 class Playable(Creation):
@@ -81,20 +76,11 @@ class Playable(Creation):
     staff_rating = models.CharField(
         _("staff's rating"), max_length=10, choices=Rating, blank=True, editable=False
     )
-    taken_down_at = models.DateTimeField(_("taken down"), null=True, editable=False)
-    takedown_reason = models.TextField(_("reason"), blank=True, editable=False)
 
     objects = PlayableQuerySet.as_manager()  # type: ignore[misc]
 
-    class Meta:
+    class Meta(Creation.Meta):
         abstract = True
-        constraints = [
-            models.CheckConstraint(
-                condition=Q(taken_down_at=None) | Q(visibility=Visibility.PRIVATE),
-                name="%(class)s_stays_down",
-                violation_error_message=_("Staff took this down, so it cannot be shared again."),
-            )
-        ]
 
     def get_absolute_url(self) -> str:
         return reverse(f"characters:{self._meta.model_name}", args=[self.pk])
@@ -123,31 +109,18 @@ class Playable(Creation):
     def asks_age_of(self, user: User) -> bool:
         return not user.age_confirmed_at and self.owner_id != user.pk and self.is_mature
 
+    @classmethod
+    def silenced_ones(cls) -> Q:
+        """The database's side of `is_silenced`."""
+        return Q(taken_down_at__isnull=False)
+
     @property
-    def is_taken_down(self) -> bool:
-        return self.taken_down_at is not None
-
-    def take_down(self, reason: str = "") -> None:
-        """It stops speaking. Neither it nor a copy can be shared until staff `reinstate` it."""
-        self._set_standing(
-            taken_down_at=timezone.now(),
-            takedown_reason=reason,
-            visibility=Visibility.PRIVATE,
-            is_approved=False,
-        )
-
-    def reinstate(self) -> None:
-        """It stays private until its creator shares it again."""
-        self._set_standing(taken_down_at=None, takedown_reason="")
+    def is_silenced(self) -> bool:
+        """Whether staff took down it, or a part that it cannot speak without."""
+        return self.is_taken_down
 
     def rate(self, staff_rating: str) -> None:
         self._set_standing(staff_rating=staff_rating)
-
-    def _set_standing(self, **values: Any) -> None:
-        for name, value in values.items():
-            setattr(self, name, value)
-        self.save(update_fields=list(values))
-        type(self).objects.filter(trial_of=self).update(**values)
 
     # The studio
 
@@ -162,8 +135,9 @@ class Playable(Creation):
             attachment.replace(self, content[key])
 
     def blank_copy(self, owner: User) -> Self:
-        kept = ("staff_rating", "taken_down_at", "takedown_reason")
-        return type(self)(owner=owner, **{name: getattr(self, name) for name in kept})
+        copy = super().blank_copy(owner)
+        copy.staff_rating = self.staff_rating
+        return copy
 
 
 class Mount(models.Model):

@@ -25,7 +25,6 @@ from rpstudio.accounts.models import User
 from rpstudio.llm.routing import choices_for
 from rpstudio.problems import Refused
 from rpstudio.studio.forms import EditorForm, Text, invalid
-from rpstudio.studio.models import Visibility
 from rpstudio.studio.rows import RowsField
 from rpstudio.studio.subforms import SubformField
 
@@ -119,11 +118,6 @@ class PlayableForm(EditorForm):
         extras = self.cleaned_data["extras"]
         return extras if isinstance(extras, dict) else {}
 
-    def clean_visibility(self) -> str:
-        if self.instance.is_taken_down and self.cleaned_data["visibility"] != Visibility.PRIVATE:
-            raise ValidationError(gettext("Staff took this down, so it cannot be shared again."))
-        return self.cleaned_data["visibility"]
-
     def clean(self) -> None:
         for name, field in self.fields.items():
             if isinstance(field, Prompt) and name in self.cleaned_data:
@@ -200,7 +194,8 @@ class PersonaForm(PlayableForm, WithPreset):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        presets = Preset.objects.reusable_by(self.user).exclude(personas__trial_of__isnull=False)
+        usable = Preset.objects.reusable_by(self.user).filter(taken_down_at=None)
+        presets = usable.exclude(personas__trial_of__isnull=False)
         own = self.content["from_preset"]
         choices = [
             (own, gettext("Its own")),

@@ -62,7 +62,7 @@ class PlayableEditor(source.SourceTab, CreationEditor):
         return standing_of(self.model.objects.get(pk=stored.pk))
 
     def tools(self, row: Any) -> list[Link]:
-        page = [] if row.is_taken_down else [Link(_("Its page"), row.get_absolute_url(), "badge")]
+        page = [] if row.is_silenced else [Link(_("Its page"), row.get_absolute_url(), "badge")]
         return [*page, *super().tools(row)]
 
     def saved(self, request: HttpRequest, row: Any, content: Content) -> None:
@@ -75,9 +75,10 @@ class PlayableEditor(source.SourceTab, CreationEditor):
             messages.warning(request, wording)
 
     def after_saving(self, request: HttpRequest, row: Any) -> HttpResponse:
-        if "_try" not in request.POST or row.is_taken_down:
+        stored = self.model.objects.get(pk=row.pk) if "_try" in request.POST else None
+        if stored is None or stored.is_silenced:
             return super().after_saving(request, row)
-        subject = with_drafts(self.model.objects.get(pk=row.pk))
+        subject = with_drafts(stored)
         start = reverse(f"sessions:start-{self.opts.model_name}", args=[subject.pk])
         return HttpResponseRedirect(start, preserve_request=True)
 

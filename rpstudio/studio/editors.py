@@ -85,9 +85,10 @@ class CreationEditor(HistoryPages):
     def render_change_form(self, request: HttpRequest, context: Any, **kwargs: Any) -> Any:
         if kwargs.get("obj"):
             # The form's instance has the visibility that was typed, which may not have been saved.
-            stored = self.model.objects.only("visibility", "owner").get(pk=kwargs["obj"].pk)
+            headings = self.model.objects.only("visibility", "owner", "taken_down_at")
+            stored = headings.get(pk=kwargs["obj"].pk)
             context |= {
-                "standing": self.notes_on_listing(stored),
+                "standing": _notes_on_takedown(stored) or self.notes_on_listing(stored),
                 "is_shared": stored.is_shared,
                 "used_by": stored.own_uses(),
                 "exports": exports_of(kwargs["obj"]),
@@ -145,6 +146,13 @@ def warn_of(request: HttpRequest, problems: Iterable[Problem]) -> None:
     """After a save: the first few things that did not stop it."""
     for problem in islice(problems, 5):
         messages.warning(request, problem.message(gettext))
+
+
+def _notes_on_takedown(row: Creation) -> list[str]:
+    if not row.is_taken_down:
+        return []
+    wording = gettext("Staff took this down, so it no longer works and cannot be shared again.")
+    return [wording, row.takedown_reason]
 
 
 def _share(row: Creation, chosen: Creation) -> None:

@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 from rpstudio.accounts.models import User
 from rpstudio.problems import Problem, Refused
 from rpstudio.studio import revisions
-from rpstudio.studio.models import SHARING, Content, Creation
+from rpstudio.studio.models import SHARING, Content, Creation, Visibility
 
 
 def invalid(problems: Iterable[Problem]) -> ValidationError:
@@ -80,6 +80,11 @@ class EditorForm(forms.ModelForm[Any]):
             ),
             code="conflict",
         )
+
+    def clean_visibility(self) -> str:
+        if self.instance.is_taken_down and self.cleaned_data["visibility"] != Visibility.PRIVATE:
+            raise ValidationError(_("Staff took this down, so it cannot be shared again."))
+        return self.cleaned_data["visibility"]
 
     def full_clean(self) -> None:
         super().full_clean()

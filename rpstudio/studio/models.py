@@ -8,6 +8,7 @@ from django.contrib.contenttypes.models import ContentType
 from django.db import models
 from django.db.models import Exists, OuterRef, Q, Subquery
 from django.urls import reverse
+from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from rpstudio.accounts.models import SitePolicy, User
@@ -72,8 +73,8 @@ class CreationQuerySet(models.QuerySet[C]):
         return Q(visibility=Visibility.PUBLIC) & reviewed & ~Q(owner__is_active=False)
 
     def reviewable(self) -> Self:
-        """Private work is not for staff to read."""
-        return self.exclude(visibility=Visibility.PRIVATE)
+        """Private work is not for staff to read, unless they took it down."""
+        return self.exclude(visibility=Visibility.PRIVATE, taken_down_at=None)
 
     def with_unpublished(self) -> Self:
         """Each row gets the keys that wait in its draft, as `unpublished`."""
@@ -98,6 +99,8 @@ class Creation(models.Model):
     )
     #: It counts where the site reviews before listing, until anything in it changes.
     is_approved = models.BooleanField(_("approved"), default=False, editable=False)
+    taken_down_at = models.DateTimeField(_("taken down"), null=True, editable=False)
+    takedown_reason = models.TextField(_("reason"), blank=True, editable=False)
     #: Raised by every save. Whatever is compiled from the row is cached under this number.
     revision = models.PositiveIntegerField(default=0, editable=False)
     created_at = models.DateTimeField(_("created"), auto_now_add=True)
@@ -113,6 +116,13 @@ class Creation(models.Model):
 
     class Meta:
         abstract = True
+        constraints = [
+            models.CheckConstraint(
+                condition=Q(taken_down_at=None) | Q(visibility=Visibility.PRIVATE),
+                name="%(class)s_stays_down",
+                violation_error_message=_("Staff took this down, so it cannot be shared again."),
+            )
+        ]
 
     def __str__(self) -> str:
         return self.name
@@ -140,6 +150,29 @@ class Creation(models.Model):
         # Another creator keeps what they built in while it was shared, in private work too.
         own = Q(visibility=Visibility.PRIVATE, owner=self.owner_id)
         return any(rows.exclude(own).exists() for rows in self.uses_of(self.pk))
+
+    @property
+    def is_taken_down(self) -> bool:
+        return self.taken_down_at is not None
+
+    def take_down(self, reason: str = "") -> None:
+        """It stops working. Neither it nor a copy can be shared until staff `reinstate` it."""
+        self._set_standing(
+            taken_down_at=timezone.now(),
+            takedown_reason=reason,
+            visibility=Visibility.PRIVATE,
+            is_approved=False,
+        )
+
+    def reinstate(self) -> None:
+        """It stays private until its creator shares it again."""
+        self._set_standing(taken_down_at=None, takedown_reason="")
+
+    def _set_standing(self, **values: Any) -> None:
+        for name, value in values.items():
+            setattr(self, name, value)
+        self.save(update_fields=list(values))
+        type(self).objects.filter(trial_of=self).update(**values)
 
     @classmethod
     def uses_of(cls, pk: UUID) -> list[models.QuerySet[Any]]:
@@ -181,4 +214,6 @@ class Creation(models.Model):
 
     def blank_copy(self, owner: User) -> Self:
         """An unsaved private row, ready to adopt this one's content."""
-        return type(self)(owner=owner)
+        return type(self)(
+            owner=owner, taken_down_at=self.taken_down_at, takedown_reason=self.takedown_reason
+        )

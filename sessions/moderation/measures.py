@@ -11,9 +11,10 @@ from django.dispatch import receiver
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from characters.models import ChatGroup, Persona, Playable
+from characters.models import ChatGroup, Persona, Playable, Preset
 from characters.signals import reviewed
 from rpstudio.accounts.models import User
+from rpstudio.studio.models import Creation
 from sessions.editing import erase
 from sessions.ledger.notices import tell
 from sessions.models import Entry, Mute, Session, Turn
@@ -150,15 +151,19 @@ def take_down(moderator: User, creation: Persona | ChatGroup, reason: str) -> No
 
 
 @receiver(reviewed)
-def _after_review(creation: Persona | ChatGroup, by: User, verdict: str, **details: Any) -> None:
+def _after_review(creation: Creation, by: User, verdict: str, **details: Any) -> None:
     """The gallery's review queue takes things down too."""
     record(by, Action.TOOK_DOWN if verdict == "down" else Action.REVIEWED, creation)
     if verdict != "down":
         return
     if isinstance(creation, Persona):
         chats, reports = Q(seats__persona=creation), Q(persona=creation, seq=None)
-    else:
+    elif isinstance(creation, Preset):
+        chats, reports = Q(seats__persona__preset=creation), Q(persona__preset=creation, seq=None)
+    elif isinstance(creation, ChatGroup):
         chats, reports = Q(group=creation), Q(group=creation)
+    else:
+        return  # Chats go on without a chat setting.
     uphold(by, Report.objects.filter(reports))
     for stage in _each(_live(chats)):
         with stage.changing():

@@ -12,7 +12,7 @@ def explain(stage: Stage, seat: Seat) -> Reason:
         return floor.why_silent(stage, seat)
     if seat.has_left:
         return because("left")
-    is_down = any(each and each.is_taken_down for each in (seat.persona, stage.session.group))
+    is_down = any(each and each.is_silenced for each in (seat.persona, stage.session.group))
     return because("taken-down" if is_down else "withdrawn")
 
 

@@ -67,7 +67,7 @@ WORDS: dict[str, tuple[str, str]] = {
         _("Start a chat of your own."),
     ),
     "left": (_("The host has taken it out of this chat."), _("Ask the host.")),
-    "taken-down": (_("Staff have taken it, or its group, down."), ""),
+    "taken-down": (_("Staff have taken it, its preset or its group down."), ""),
     "withdrawn": (_("Its creator has deleted it or its group, or no longer shares it."), ""),
     "followed-enough": (_("It has followed as many messages as it will without a call."), _CALL),
     "lost-draw": (

@@ -18,6 +18,8 @@ BATCH = 100
 MOST_SHELVES = 32
 #: The most changes that a turn waits to have indexed.
 INDEXED_IN_A_TURN = 5000
+#: The changes that gather before a worker is asked to index them.
+INDEX_AHEAD_AT = 100
 
 
 def shelf_for(stage: Stage, reader: Reader) -> Shelf:
@@ -42,10 +44,22 @@ def backlog(stage: Stage, shelf: Shelf) -> list[int]:
     return [seq for (seq,) in _changed(stage.session.pk, shelf.revision)]
 
 
+def is_worth_indexing(stage: Stage, shelf: Shelf) -> bool:
+    return bool(_change_that_tips(stage.session.pk, shelf.revision))
+
+
+def _changes(session_id: UUID, since: int) -> QuerySet[Entry, tuple[int]]:
+    return Entry.objects.filter(session=session_id, revision__gt=since).values_list("seq")
+
+
 @compiled
 def _changed(session_id: UUID, since: int) -> QuerySet[Entry, tuple[int]]:
-    changed = Entry.objects.filter(session=session_id, revision__gt=since)
-    return changed.values_list("seq")[:INDEXED_IN_A_TURN]
+    return _changes(session_id, since)[:INDEXED_IN_A_TURN]
+
+
+@compiled
+def _change_that_tips(session_id: UUID, since: int) -> QuerySet[Entry, tuple[int]]:
+    return _changes(session_id, since)[INDEX_AHEAD_AT - 1 : INDEX_AHEAD_AT]
 
 
 def catch_up(stage: Stage, shelf: Shelf, reader: Reader) -> None:

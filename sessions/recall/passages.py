@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Mapping
 
 from rpstudio.fulltext.core.excerpts import excerpt
 from rpstudio.fulltext.core.ranking import rank, telling
-from rpstudio.fulltext.core.terms import query_terms, terms_in
+from rpstudio.fulltext.core.terms import query_terms
 from sessions.context.transcript import Viewpoint
 from sessions.ledger.reading import Reader
 from sessions.models import Seat
@@ -50,9 +50,7 @@ def recall_unasked(
     )
     postings = {term: holders for term, holders in postings.items() if len(holders) <= rare}
     hits = telling(rank(weights, postings, shelf.size, neighbours=NEIGHBOURS))
-    found = read_hits(stage, shelf, reader, hits, weights, within)
-    if is_borrowed:
-        found = (each for each in found if not weights.keys().isdisjoint(terms_in(each.text)))
+    found = read_hits(stage, shelf, reader, hits, weights, within, is_borrowed=is_borrowed)
     return _written(stage, (f for f in found if f.entry.seq not in skip), weights, characters)
 
 

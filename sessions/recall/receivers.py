@@ -5,15 +5,13 @@ from django.dispatch import receiver
 from sessions.ledger.reading import Reader
 from sessions.ledger.signals import message_reworded, story_branched, turn_spoken
 from sessions.models import Entry, Turn
-from sessions.recall.indexing import backlog, shelf_for
+from sessions.recall.indexing import is_worth_indexing, shelf_for
 from sessions.recall.models import IndexedMessage
 from sessions.recall.tasks import index_later
 from sessions.stage import Stage
 
 #: A shorter chat is indexed in a moment, if it ever needs to be.
 WORTH_INDEXING_AHEAD = 200
-#: The changes that gather before a worker is asked to index them.
-INDEX_AHEAD_AT = 100
 
 
 @receiver(message_reworded)
@@ -31,7 +29,6 @@ def index_branch(branch: Stage, seq: int, **signal: Any) -> None:
 @receiver(turn_spoken)
 def index_ahead(stage: Stage, turn: Turn, **signal: Any) -> None:
     """After the reply, with which a worker would otherwise compete."""
-    if stage.session.last_seq > WORTH_INDEXING_AHEAD and (seat := stage.seat_for(turn.seat_id)):
-        behind = backlog(stage, shelf_for(stage, Reader.character(seat)))
-        if len(behind) >= INDEX_AHEAD_AT:
-            index_later(stage.session.pk)
+    seat = stage.seat_for(turn.seat_id) if stage.session.last_seq > WORTH_INDEXING_AHEAD else None
+    if seat and is_worth_indexing(stage, shelf_for(stage, Reader.character(seat))):
+        index_later(stage.session.pk)

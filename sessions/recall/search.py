@@ -65,6 +65,8 @@ def read_hits(
     hits: Sequence[Hit],
     weights: Mapping[str, float],
     within: range,
+    *,
+    is_borrowed: bool = False,
 ) -> Iterator[Found]:
     """The index only suggests. Whether a message may be read, and how, is the ledger's to say."""
     depths = _depths(stage, reader) if hits else {}
@@ -76,8 +78,9 @@ def read_hits(
             if not _reaches(entry, reader) or entry.seq not in within:
                 continue
             text = view(stage, entry, reader, depths.get(entry.seq)).safe_text
-            # A rule may hide, for as long as a message is new, the very words that matched.
-            veiled = entry.seq in depths and weights.keys().isdisjoint(terms_in(text))
+            # The shelf holds another reader's view, or an old message's. This may lack the words.
+            differs = is_borrowed or entry.seq in depths
+            veiled = differs and weights.keys().isdisjoint(terms_in(text))
             if text and not veiled:
                 yield Found(entry, text, hit)
         start, size = start + size, min(size * 2, 500)

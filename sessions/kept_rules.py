@@ -19,7 +19,7 @@ from chatsettings.models import ChatSetting, Edition
 from chatsettings.rulebooks import keep_edition, rulebook_of
 from rpstudio.celery import every
 from rpstudio.studio.models import Visibility
-from sessions.context.core.secrets import tells_more
+from sessions.context.core.secrets import uncovers
 from sessions.models import Entry, Session
 
 
@@ -68,7 +68,7 @@ def guarded(
     if not (edition := next((era.edition for span, era in eras if entry.seq in span), "")):
         return now
     then = read(rulebook_of(edition), now.outcome)
-    reveals = tells_more(entry.text, then.text) and tells_more(now.text, then.text)
+    reveals = uncovers(entry.text, then.text, now.text)
     # With no rules left, as after a deletion, the chat also keeps its dice and its buttons.
     return then if reveals or not book.edition else replace(now, outcome=then.outcome)
 

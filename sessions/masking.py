@@ -39,7 +39,7 @@ class Masked:
         restored = self._filled(edited)
         if restored != edited:
             uncovered = self._due_to_parts(edited) - self._due_to_parts(self.text)
-            if uncovered & _letters("".join(self.parts)):
+            if uncovered & _characters("".join(self.parts)):
                 wording = _(
                     "This edit would uncover a hidden part. Leave each ⟦mark⟧ with the signs "
                     "around it, or remove it."
@@ -56,8 +56,10 @@ class Masked:
 
     def _due_to_parts(self, text: str) -> Counter[str]:
         """What the view of this text gains when its marks are filled in."""
-        return _letters(self.read(self._filled(text))) - _letters(self.read(_MARK.sub("", text)))
+        return _characters(self.read(self._filled(text))) - _characters(
+            self.read(_MARK.sub("", text))
+        )
 
 
-def _letters(text: str) -> Counter[str]:
-    return Counter(filter(str.isalnum, text))
+def _characters(text: str) -> Counter[str]:
+    return Counter("".join(text.split()))

@@ -113,6 +113,25 @@ def test_a_hidden_word_that_also_stands_in_the_open_stays_hidden(talk, ming, str
     assert chat.texts == ["I did  go, not I."]
 
 
+@pytest.mark.parametrize("change", ["another channel", "another mark"])
+def test_so_does_hidden_punctuation(talk, ming, stranger, change):
+    setting = make_setting(ming, rules=[HIDING | {"search": r" \[.*?\]"}])
+    greeting = "Evening. [... --- ...]"
+    persona = make_persona(ming, settings=[setting], greetings=[greeting], visibility="public")
+    chat = talk(persona, user=stranger)
+    CHANGES[change](setting)
+    assert chat.texts == ["Evening."]
+
+
+def test_marks_that_were_only_styled_take_a_new_style(talk, ming, stranger):
+    italic = HIDING | {"search": "~(.*?)~", "replace": "<i>$1</i>"}
+    setting = make_setting(ming, rules=[italic])
+    persona = make_persona(ming, settings=[setting], greetings=["~Hush.~"], visibility="public")
+    chat = talk(persona, user=stranger)
+    rewrite(setting, italic | {"replace": '<b class="soft">$1</b>'})
+    assert chat.texts == ['<b class="soft">Hush.</b>']
+
+
 def test_a_new_rule_can_hide_more(talk, stranger, setting, persona):
     chat = talk(persona, user=stranger)
     rewrite(setting, HIDING, {"search": "Evening", "replace": ""})

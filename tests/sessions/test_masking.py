@@ -29,6 +29,8 @@ def test_the_rest_of_a_message_can_be_edited(written, search, replace):
     ("written", "search", "replace", "edited"),
     [
         ("Tea?（是我拿的）", "（.*?）", "（……）", "Tea? ⟦1⟧"),
+        ("Tea?（... --- ...）", "（.*?）", "（）", "Tea? ⟦1⟧"),
+        ("Tea?（💀）", "（.*?）", "（）", "Tea? ⟦1⟧"),
         ("/aside I took it", "^/aside.*", "", "So: ⟦1⟧"),
         ("Tea? ((I took it))", r"\(\([^()]*\)\)(?!!)", "", "⟦1⟧! ((I took it I took it))"),
     ],

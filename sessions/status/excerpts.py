@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import partial, reduce
 from itertools import groupby
 
+from django.db.models import QuerySet
 from django.db.models.functions import Length
 
 from sessions.context.core.secrets import common_text
@@ -32,20 +33,24 @@ class Excerpt:
     is_far_back: bool
 
 
-def next_excerpt(board: Board, review: Review, characters: int) -> Excerpt | None:
-    """The oldest unread messages that fit. Bubbles still being typed belong to their reply."""
-    unread = board.stage.session.entries.filter(
-        kind=Entry.Kind.MESSAGE,
-        active=True,
-        erased=False,
-        hidden_from_model=False,
-        seq__range=(review.read_to + 1, review.wanted_to),
+def readable(stage: Stage) -> QuerySet[Entry]:
+    """Bubbles still being typed belong to their reply."""
+    return stage.session.entries.filter(
+        kind=Entry.Kind.MESSAGE, active=True, erased=False, hidden_from_model=False
     )
-    lengths = unread.values_list("seq", Length("text"))
-    most = MOST_MESSAGES[Review.Kind(review.kind)]
-    backlog = _within(list(lengths.order_by("-seq")[:most]), MOST_STEPS * characters)[::-1]
+
+
+def backlog_of(unread: QuerySet[Entry], kind: str, characters: int) -> list[tuple[int, int]]:
+    """The positions and lengths of those that are worth reading, oldest first."""
+    return _within(_lengths(unread.order_by("-seq"), kind), MOST_STEPS * characters)[::-1]
+
+
+def next_excerpt(board: Board, review: Review, characters: int) -> Excerpt | None:
+    """The oldest unread messages that fit."""
+    unread = readable(board.stage).filter(seq__range=(review.read_to + 1, review.wanted_to))
+    backlog = backlog_of(unread, review.kind, characters)
     skips_nothing = review.read_to < review.reread_to
-    oldest = list(lengths.order_by("seq")[:most]) if skips_nothing else backlog
+    oldest = _lengths(unread.order_by("seq"), review.kind) if skips_nothing else backlog
     step = [seq for seq, _ in _within(oldest, characters)]
     runs = groupby(unread.filter(seq__in=step).order_by("seq"), partial(_writable, board, review))
     writable, run = next(runs, (set(), iter(())))
@@ -75,6 +80,10 @@ def _writable(board: Board, review: Review, entry: Entry) -> set[Place]:
 
 def _corrected_since(cell: Cell | None, entry: Entry) -> bool:
     return bool(cell and cell.corrected_at and cell.corrected_at > entry.created_at)
+
+
+def _lengths(messages: QuerySet[Entry], kind: str) -> list[tuple[int, int]]:
+    return list(messages.values_list("seq", Length("text"))[: MOST_MESSAGES[Review.Kind(kind)]])
 
 
 def _within(lengths: list[tuple[int, int]], room: int) -> list[tuple[int, int]]:

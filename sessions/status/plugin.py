@@ -7,9 +7,11 @@ from characters.core.status import Value, Variable, Written, rounded
 from chatsettings.core.failures import for_trace
 from rpstudio.problems import Problem, gettext_noop
 from sessions.memory.remembering import has_memories, refer_notes
+from sessions.models import Entry
 from sessions.status import queue
 from sessions.status.board import Board
 from sessions.status.models import Review
+from sessions.status.screening import screened
 from sessions.turns.play import Play
 from sessions.turns.plugins import Plugin
 
@@ -54,11 +56,18 @@ class StatusPlugin(Plugin):
             memory_budget=play.scene.memory.budget,
         )
 
+    def before_settle(self, play: Play) -> None:
+        if not self.shown.variables:
+            return
+        written = self.shown.interpret(play.reply.status, "model", play.person.user_id)
+        messages = [entry for entry in play.entries if entry.kind == Entry.Kind.MESSAGE]
+        self.written = screened(play.stage, play.seat, written, after=messages)
+
     def on_settle(self, play: Play) -> None:
         if not (self.shown.variables and play.entries):
             return
         person, seq = play.person.user_id, play.entries[0].seq
-        changes, ignored = self.shown.interpret(play.reply.status, "model", person)
+        changes, ignored = self.written
         board = Board(play.stage, play.seat, self.shown.variables)
         computed = [variable for variable in board.variables if variable.compute]
         board.lock([*((c.variable, c.person) for c in changes), *((v, person) for v in computed)])

@@ -22,8 +22,9 @@ from sessions.models import Seat, Session
 from sessions.stage import Stage
 from sessions.status import queue
 from sessions.status.board import Board
-from sessions.status.excerpts import Excerpt, next_excerpt
+from sessions.status.excerpts import Excerpt, backlog_of, next_excerpt, readable
 from sessions.status.models import Review
+from sessions.status.screening import screened
 
 logger = logging.getLogger(__name__)
 
@@ -52,6 +53,24 @@ def run(review_id: int) -> None:
             Stage(review.seat.session).announce()
     except Session.DoesNotExist:
         pass  # The chat was deleted meanwhile, and the review with it.
+
+
+def memory_reach(stage: Stage, seat: Seat) -> int | None:
+    """How many of the newest messages its first memory will come from. None if it skips none."""
+    assert seat.persona
+    memory, kind = stage.scene(seat).memory, Review.Kind.MEMORY
+    reviews = (
+        seat.persona.preset.text.kind != "plain" and memory.enabled and memory.update == "fork"
+    )
+    if not reviews or Review.objects.filter(seat=seat, kind=kind).exists():
+        return None
+    messages = readable(stage)
+    reach = len(backlog_of(messages, kind, _step_size(stage.route(seat, stage.host.user))))
+    return reach if reach < messages.count() else None
+
+
+def _step_size(route: Route) -> int:
+    return min(MOST_CHARACTERS, route.context_window // 2)
 
 
 class Step:
@@ -90,8 +109,7 @@ class Step:
 
     def _read(self, board: Board) -> None:
         route, kind = self._route(board.seat), self.review.kind
-        characters = min(MOST_CHARACTERS, route.context_window // 2)
-        excerpt = next_excerpt(board, self.review, characters) if board.variables else None
+        excerpt = next_excerpt(board, self.review, _step_size(route)) if board.variables else None
         if excerpt is None:
             self._advance(self.review.wanted_to)
             return
@@ -122,8 +140,10 @@ class Step:
         review = self.review
         read_to = review.wanted_to if excerpt.is_last else excerpt.last_seq
         writer: Writer = "judge" if review.kind == Review.Kind.JUDGE else "memory"
-        changes = shown.interpret(review_lines(answer), writer, self._person).changes
-        changes = [each for each in changes if (each.variable, each.person) in excerpt.writable]
+        written = shown.interpret(review_lines(answer), writer, self._person)
+        if writer == "judge":
+            written = screened(self.stage, shown.seat, written)
+        changes = [c for c in written.changes if (c.variable, c.person) in excerpt.writable]
         if not (changes or review.failure):
             self._advance(read_to)
             return

@@ -16,6 +16,7 @@ from sessions.ledger.writing import amend, append, keep_outcome, run_rules
 from sessions.masking import Masked
 from sessions.models import Entry
 from sessions.posting import checked_text
+from sessions.rewritten import reword
 from sessions.stage import Stage
 from sessions.turns.queue import cancel_since, restart_running
 from sessions.turns.revealing import reveal_all
@@ -32,7 +33,7 @@ def _as_editable(chat: Visit, entry: Entry) -> Masked:
 
     def read(text: str) -> str:
         reworded = copy(entry)
-        reworded.text = text
+        reword(reworded, text)
         return view(chat, reworded, Reader.person(chat.member), 0).safe_text
 
     return Masked.of(entry.text, read)
@@ -45,7 +46,7 @@ def edit_message(chat: Visit, entry_id: int, text: str) -> None:
         chat.require_voice()
         reveal_all(chat)
         entry = chat.own_message(entry_id)
-        entry.text = checked_text(_as_editable(chat, entry).restore(text))
+        reword(entry, checked_text(_as_editable(chat, entry).restore(text)))
         entry.data.pop("cut_short", None)
         _reread(chat, entry)
         _announce_change(chat, entry)

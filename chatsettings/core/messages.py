@@ -1,6 +1,8 @@
 """A message is written once, which may change the state, and then read any number of times."""
 
-from collections.abc import Collection, Iterator, Sequence, Set
+import re
+import sys
+from collections.abc import Callable, Collection, Iterator, Sequence, Set
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -21,6 +23,8 @@ __all__ = ["Message", "View", "Written", "draft", "read", "write"]
 #: One rule that matched or was stopped, as JSON: its `Origin`, `channel`, `reader`, `matches`, the
 #: `text` after it, and any `changes`, `commands` and `failures`.
 Step = dict[str, Any]
+
+_PIECE = re.compile(r"\w+|\W", re.ASCII)
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,8 +98,13 @@ def read(
     if not book.chain(message.source, channel).rules:
         return View(_unless_blank(message.text), outcome=list(stalled))
     reader = {"system": SYSTEM_READER, "speech": SPEECH_READER}.get(channel, reader)
-    run = _Run(book, message, limits.MESSAGE_SECONDS, stalled, traced)
-    return run.view(channel, run.scope(book.values(state_after), effect.shown, reader), depth=depth)
+
+    def attempt(book: Rulebook, message: Message, stalled: Collection[str]) -> View:
+        run = _Run(book, message, limits.MESSAGE_SECONDS, stalled, traced)
+        scope = run.scope(book.values(state_after), effect.shown, reader)
+        return run.view(channel, scope, depth=depth)
+
+    return _rewritten_once(book, message, channel, stalled, attempt)
 
 
 def draft(book: Rulebook, state: State, message: Message, reader: str) -> str:
@@ -104,26 +113,52 @@ def draft(book: Rulebook, state: State, message: Message, reader: str) -> str:
     Each rule passes on only what it has settled. When that cannot be worked out in time, nothing
     is known to be safe and the draft is empty.
     """
-    chain, text = book.chain(message.source, "user"), message.text
-    if not chain.rules:
-        return _unless_blank(text)
-    run = _Run(book, message, limits.DRAFT_SECONDS)
-    scope = run.scope(book.values(state), state.pending, reader)
+    if not book.chain(message.source, "user").rules:
+        return _unless_blank(message.text)
+
+    def attempt(book: Rulebook, message: Message, stalled: Collection[str]) -> View:
+        run = _Run(book, message, limits.DRAFT_SECONDS)
+        return View(run.draft(run.scope(book.values(state), state.pending, reader)))
+
     try:
-        for one in chain.rules:
-            if not one.rule.reaches(0):
-                continue
-            pattern = run.pattern(one.rule)
-            matches, end = pattern.find_so_far(text, run.budget, every=one.rule.is_global)
-            # While a `delete` can still match, the whole message may yet be hidden.
-            if one.deletes and (matches or not pattern.anchored or not end):
-                return ""
-            if matches and one in chain.awaiting_the_end:
-                matches, end = [], matches[0].start
-            text = run.substitute(one.rule, text[:end], matches, scope, writing=True)
+        return _rewritten_once(book, message, "user", (), attempt).text
     except Failure:
         return ""
-    return _unless_blank(text)
+
+
+def _rewritten_once(
+    book: Rulebook,
+    message: Message,
+    channel: str,
+    stalled: Collection[str],
+    attempt: Callable[[Rulebook, Message, Collection[str]], View],
+) -> View:
+    """A file can say anything, and a closed rule that it gets past may be keeping a secret.
+
+    So it is believed only if that shows nothing but the file, or no more than the rule would.
+    """
+    imported, rules = message.rewritten, book.chain(message.source, channel).rules
+    if not imported or all(
+        imported.is_open(one.origin.setting_id) for one in rules if imported.has_passed(one.rule)
+    ):
+        return attempt(book, message, stalled)
+
+    def is_believed(setting_id: object) -> bool:
+        return setting_id not in book.guests or imported.is_open(setting_id)
+
+    believed = replace(message, rewritten=replace(imported, is_open=is_believed))
+    # A guest's rules could make any two texts look alike.
+    once = again = attempt(book.without_guests, believed, stalled)
+    if imported.length or once.text != message.text:
+        again = attempt(book.without_guests, message, once.outcome)
+    is_safe = _is_within(once.text, again.text) and not again.stalls
+    return attempt(book, believed if is_safe else message, again.outcome)
+
+
+def _is_within(text: str, other: str) -> bool:
+    """Whether `other` is `text` with words or signs added."""
+    rest = iter(_PIECE.findall(other))
+    return all(piece in rest for piece in _PIECE.findall(text))
 
 
 def _unless_blank(text: str) -> str:
@@ -147,6 +182,8 @@ class _Run:
         self.budget = Budget(seconds)
         self.stalled = list(stalled)
         self.traced = traced
+        #: Where the imported part ends, in the text as the rules so far have left it.
+        self.imported_to = 0
 
     def scope(self, values: dict[str, Value], pending: Set[str], reader: str) -> Scope:
         return Scope({**self.names, "readername": reader}, values, pending, self.book.domains)
@@ -167,20 +204,35 @@ class _Run:
                     (channel, name) for name in (names if chain.reads_reader else names[:1])
                 )
 
+    def draft(self, scope: Scope) -> str:
+        chain, text = self.book.chain(self.message.source, "user"), self.begin()
+        for one in chain.rules:
+            if not one.rule.reaches(0) or (start := self.start_of(one, text)) is None:
+                continue
+            pattern = self.pattern(one.rule)
+            matches, end = pattern.find_so_far(text[start:], self.budget, every=one.rule.is_global)
+            # While a `delete` can still match, the whole message may yet be hidden.
+            if one.deletes and (matches or not pattern.anchored or not end):
+                return ""
+            if matches and one in chain.awaiting_the_end:
+                matches, end = [], matches[0].start
+            text = self.substitute(one.rule, text[: start + end], start, matches, scope, True)
+        return _unless_blank(text)
+
     def view(self, channel: str, scope: Scope, *, depth: int = 0, writing: bool = False) -> View:
-        text, steps, stalls = self.message.text, [], []
+        text, steps, stalls = self.begin(), [], []
         for one in self.book.chain(self.message.source, channel).rules:
-            if not one.rule.reaches(depth) or self.is_past(one):
+            if not one.rule.reaches(depth) or (start := self.start_of(one, text)) is None:
                 continue
             if self.stalled and one.key in self.stalled:
                 stalls.append(one.origin)
                 continue
             before = (dict(scope.assigned), set(scope.commands)) if self.traced else None
             try:
-                found = self.pattern(one.rule).find(text, self.budget, every=one.rule.is_global)
-                if not found:
+                pattern = self.pattern(one.rule)
+                if not (found := pattern.find(text[start:], self.budget, every=one.rule.is_global)):
                     continue
-                text = self.substitute(one.rule, text, found, scope, writing)
+                text = self.substitute(one.rule, text, start, found, scope, writing)
             except Failure as failure:
                 self.stalled.append(one.key)
                 stalls.append(one.origin)
@@ -197,10 +249,18 @@ class _Run:
             steps.append({**place, "text": excerpt(text, limits.TRACED_CHARACTERS), **step})
         return View(_unless_blank(text), tuple(stalls), self.stalled, steps)
 
-    def is_past(self, one: MountedRule) -> bool:
-        """Whether the text holds this rule's work already."""
-        rewritten = self.message.is_rewritten_by
-        return bool(one.rule.skips_imported and rewritten and rewritten(one.origin.setting_id))
+    def begin(self) -> str:
+        """The text for a pass through the rules."""
+        if imported := self.message.rewritten:
+            self.imported_to = imported.length or sys.maxsize
+        return self.message.text
+
+    def start_of(self, one: MountedRule, text: str) -> int | None:
+        """Where the text that is this rule's to read begins. None if there is none."""
+        imported = self.message.rewritten
+        if imported and imported.has_passed(one.rule) and imported.is_open(one.origin.setting_id):
+            return self.imported_to if self.imported_to < len(text) else None
+        return 0
 
     def pattern(self, rule: Rule) -> Pattern:
         if rule.names_in_search:
@@ -208,24 +268,37 @@ class _Run:
         return rule.pattern
 
     def substitute(
-        self, rule: Rule, text: str, matches: Sequence[Match], scope: Scope, writing: bool
+        self,
+        rule: Rule,
+        text: str,
+        start: int,
+        matches: Sequence[Match],
+        scope: Scope,
+        writing: bool,
     ) -> str:
-        """Replace the matches. A rule that has to be stopped halfway leaves nothing behind."""
+        """Replace the matches of `text[start:]`. A rule that is stopped leaves nothing behind."""
         if len(matches) * (rule.template.size + len(rule.trim_strings)) > limits.RULE_STEPS:
             raise _too_much()
         restore = scope.checkpoint()
-        pieces, position = [], 0
-        room = len(self.message.text) + limits.GROWTH - len(text)
+        pieces, position = [text[:start]], start
+        room = first_room = len(self.message.text) + limits.GROWTH - len(text)
+        imported_to = self.imported_to
         for match in matches:
+            begins, ends, grown = start + match.start, start + match.end, first_room - room
             scope.bind(_trimmed(match.groups, rule.trim_strings))
             if writing:
                 scope.run(rule.template)
-            room += match.end - match.start
-            pieces += [text[position : match.start], scope.render(rule.template, room)]
-            position = match.end
+            room += ends - begins
+            pieces += [text[position:begins], scope.render(rule.template, room)]
+            position = ends
             if (room := room - len(pieces[-1])) < 0:
                 restore()
                 raise _too_much()
+            if begins < self.imported_to:
+                # What replaces old and new text together counts as new, so that no rule misses it.
+                is_old = ends <= self.imported_to
+                imported_to = self.imported_to + first_room - room if is_old else begins + grown
+        self.imported_to = imported_to
         return "".join(pieces) + text[position:]
 
 

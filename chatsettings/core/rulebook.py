@@ -32,6 +32,7 @@ class Rulebook:
         ids: Sequence[object] = (),
         guests: Collection[object] = (),
     ) -> None:
+        self.guests = guests
         mounts = list(zip(ids or range(len(settings)), settings, strict=True))
         hosts = (setting for key, setting in mounts if key not in guests)
         secrets = {f.id for setting in hosts for f in setting.fields if f.visibility == "hidden"}
@@ -61,7 +62,12 @@ class Rulebook:
                 self._chains[source, channel] = Chain(own, self.domains)
 
         #: Whether two people can see one message differently.
-        self.reads_reader = any(self.chain(s, "user").reads_reader for s in get_args(Source))
+        self.reads_reader = any(chain.reads_reader for chain in self.chains("user"))
+
+    @cached_property
+    def without_guests(self) -> "Rulebook":
+        hosts = {key: setting for key, setting in self._mounts if key not in self.guests}
+        return Rulebook(list(hosts.values()), list(hosts)) if self.guests else self
 
     @cached_property
     def lore(self) -> Lore:
@@ -114,6 +120,21 @@ class Rulebook:
     def chain(self, source: str, channel: str) -> Chain:
         return self._chains[source, channel]
 
+    def chains(self, channel: str) -> list[Chain]:
+        return [self._chains[source, channel] for source in get_args(Source)]
+
+    def rules_key(self, channel: str, reader: str) -> str:
+        """Changes with the rules that this reader's views pass, and with nothing else."""
+        is_named = any(chain.reads_reader for chain in self.chains(channel))
+        return self._rule_keys[channel] + (digest(reader) if is_named else "")
+
+    @cached_property
+    def _rule_keys(self) -> dict[str, str]:
+        return {
+            channel: digest([one.key for chain in self.chains(channel) for one in chain.rules])
+            for channel in get_args(Channel)
+        }
+
     def view_key(self, channel: str) -> str:
         """What to keep one channel's views under. Injections and other channels leave it alone."""
         return self._view_keys[channel]
@@ -122,17 +143,8 @@ class Rulebook:
     def _view_keys(self) -> dict[str, str]:
         fields = [(name, field.domain, field.default) for name, field in self.fields.items()]
         return {
-            channel: digest(
-                [
-                    one.key
-                    for source in get_args(Source)
-                    for one in self.chain(source, channel).rules
-                ],
-                fields,
-                bool(self.edition),
-                size=12,
-            )
-            for channel in get_args(Channel)
+            channel: digest(rules, fields, bool(self.edition), size=12)
+            for channel, rules in self._rule_keys.items()
         }
 
     def depth_band(self, channel: str, depth: int) -> int:

@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import Any
 
 from chatsettings.core.language.values import Value
+from chatsettings.core.schema import Rule
 
 LANGUAGES = {"en": "English", "zh-hans": "简体中文"}
 WEEKDAYS = {
@@ -14,6 +15,21 @@ WEEKDAYS = {
 }
 #: `ReaderName` where the reader is no person or character.
 SYSTEM_READER, SPEECH_READER, MEMORY_READER = "system", "Speech", "longTermMemory"
+
+
+@dataclass(frozen=True, slots=True)
+class Rewritten:
+    """The start of a message that was imported, and so holds some rules' work already."""
+
+    #: None if nothing has been added to it since.
+    length: int | None
+    #: It is a person's view, so it has passed every rule for `user`, and not just the scripts.
+    as_shown: bool
+    #: Whether the setting with this id has no secret to keep from whoever brought the file.
+    is_open: Callable[[Any], bool]
+
+    def has_passed(self, rule: Rule) -> bool:
+        return rule.skips_imported or (self.as_shown and "user" in rule.target_channels)
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,8 +45,7 @@ class Message:
     #: The person and the character who talk to each other. The sender need not be given again.
     user_name: str = ""
     character_name: str = ""
-    #: For imported history: whether the setting with this id may count as having rewritten it.
-    is_rewritten_by: Callable[[Any], bool] | None = None
+    rewritten: Rewritten | None = None
 
     def names(self) -> dict[str, Value]:
         date, time, weekday = _moment(self.sent_at, self.language)

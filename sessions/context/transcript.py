@@ -9,13 +9,12 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from threading import Lock
-from typing import Any, NamedTuple, Self, get_args
+from typing import Any, NamedTuple, Self
 from uuid import UUID
 
 from cachetools import LRUCache
 from django.db.models import Q, QuerySet
 
-from chatsettings.core.schema import Source, digest
 from rpstudio.compiled import compiled
 from sessions.attachments import projection
 from sessions.ledger.reading import Reader, view, view_key
@@ -123,10 +122,8 @@ class Viewpoint:
 
     @property
     def rules(self) -> str:
-        """Changes with whatever could change this reader's view of an old message."""
-        chains = [self.stage.book.chain(source, self.reader.channel) for source in get_args(Source)]
-        name = self.reader.name if any(chain.reads_reader for chain in chains) else ""
-        return digest(name, [one.key for chain in chains for one in chain.rules])
+        """Coarser than `view_key`, since what is kept under it is paid for again if it changes."""
+        return self.stage.book.rules_key(self.reader.channel, self.reader.name)
 
     @property
     def entries(self) -> QuerySet[Entry]:

@@ -1,7 +1,7 @@
 """What one reader gets of a stored message."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Self
 
 from chatsettings.core.chains import Origin
@@ -13,7 +13,6 @@ from chatsettings.core.variables import MEMORY_READER, SPEECH_READER, SYSTEM_REA
 from sessions.kept_rules import guarded
 from sessions.ledger.writing import as_message
 from sessions.models import Entry, Member, Seat
-from sessions.rewritten import rewriters_of
 from sessions.stage import Stage
 
 
@@ -55,16 +54,17 @@ class Reading:
 
 def view_key(stage: Stage, reader: Reader) -> str:
     """Equal for as long as old messages read the same. Empty where they read as written."""
-    chains = [stage.book.chain(source, reader.channel) for source in Entry.Source.values]
+    chains = stage.book.chains(reader.channel)
     has_eras = bool(stage.earlier_rules)
     if not (has_eras or any(chain.rules for chain in chains)):
         return ""
-    name = reader.name if has_eras or any(chain.reads_reader for chain in chains) else ""
+    # Rules that have gone may have told readers apart.
+    whose = [reader.name] if has_eras else stage.book.rules_key(reader.channel, reader.name)
     # A rule's pattern can name the host and the first character.
     parties = [stage.host.name, *map(str, stage.seats[:1])]
     skips = any(chain.skips_imported for chain in chains)
     skips_all = skips and stage.may_read_settings(stage.session.host_id)
-    rest = digest([reader.channel, name, parties, has_eras, skips_all], size=6)
+    rest = digest([reader.channel, whose, parties, skips_all], size=6)
     return stage.book.view_key(reader.channel) + rest
 
 
@@ -72,8 +72,6 @@ def view(stage: Stage, entry: Entry, reader: Reader, depth: int | None = None) -
     """`depth` counts the newer messages. Without it, the message is read as an old one."""
     stalled = entry.data.get("stalled", [])
     message = as_message(stage, entry)
-    if is_rewritten_by := rewriters_of(stage, entry):
-        message = replace(message, is_rewritten_by=is_rewritten_by)
 
     def under(book: Rulebook, stalled: Sequence[str]) -> View:
         return read(

@@ -10,6 +10,7 @@ from chatsettings.core.state import Effect, State
 from rpstudio.accounts.models import User
 from sessions import dice
 from sessions.models import Entry
+from sessions.rewritten import rewritten_part
 from sessions.stage import Stage
 
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
@@ -37,6 +38,7 @@ def as_message(stage: Stage, entry: Entry) -> Message:
         entry.random,
         user_name=stage.host.name,
         character_name=str(stage.seats[0]) if stage.seats else "",
+        rewritten=rewritten_part(stage, entry),
     )
 
 

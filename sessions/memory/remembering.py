@@ -1,11 +1,10 @@
 """Whether there is any memory, and the notes that a character writes for itself."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any, get_args
+from typing import Any
 
 from characters.core.status import MEMORY_KEYS, Change, Variable, describe_variables, status_text
 from characters.core.status.reviews import review_lines
-from chatsettings.core.schema import Source
 from sessions.models import Entry, Member, Seat
 from sessions.stage import Stage
 from sessions.status import queue
@@ -35,8 +34,7 @@ def refer_notes(board: Board, changes: list[Change], person: int) -> list[Change
 
 
 def _views_may_differ(stage: Stage) -> bool:
-    channels = ("user", "character")
-    chains = (stage.book.chain(s, channel) for s in get_args(Source) for channel in channels)
+    chains = stage.book.chains("user") + stage.book.chains("character")
     return any(chain.rules for chain in chains) or bool(stage.earlier_rules)
 
 

@@ -11,6 +11,7 @@ from sessions import dice
 from sessions.context.windows import HISTORY_FROM
 from sessions.ledger.writing import new_message, storable
 from sessions.models import Entry
+from sessions.rewritten import marks_for_continuing
 from sessions.turns.play import EndTurn, Play
 
 _IGNORED = gettext_noop(
@@ -21,7 +22,9 @@ _IGNORED = gettext_noop(
 
 def bubble(play: Play, text: str) -> Entry:
     """The first bubble is made here for its drafts too, so that they read as it will."""
-    return new_message(play.stage.host.user, text=bubble_text(play, text), **_signature(play))
+    earlier, text = play.prompt.continues, bubble_text(play, text)
+    data = marks_for_continuing(earlier) if earlier else {}
+    return new_message(play.stage.host.user, text=text, data=data, **_signature(play))
 
 
 def bubble_text(play: Play, written: str) -> str:

@@ -212,6 +212,7 @@ def _said(line: Line, header: Header, number: int, notes: Notes) -> Said:
     kept = [index for index, swipe in enumerate(swipes) if swipe.strip() or index == chosen]
     attached, outcomes = line.listed("attachments"), line.listed("outcomes")
     outcomes = outcomes if len(outcomes) == len(swipes) else []
+    lengths = [one for one in line.listed("rewritten") if isinstance(one, int) and one >= 0]
     return Said(
         line.source,
         short_name(line.name or (header.user_name if line.is_user else header.character_name))
@@ -223,7 +224,8 @@ def _said(line: Line, header: Header, number: int, notes: Notes) -> Said:
         pinned=bool(line.details.get("pinned")),
         outcomes=tuple(strictly(Outcome, outcomes[i], f"[{number}]") for i in kept if outcomes),
         attachments=tuple(strictly(Attached, one, f"[{number}]") for one in attached),
-        is_as_written=bool(line.details.get("as_written")),
+        rewritten=tuple(lengths[i] for i in kept if len(lengths) == len(swipes)),
+        as_shown=bool(line.details.get("as_shown")),
     )
 
 

@@ -160,8 +160,10 @@ class Said:
     #: One for each variant, or none at all.
     outcomes: tuple[Outcome, ...] = ()
     attachments: tuple[Attached, ...] = ()
-    #: It left this site before any rule had touched it. Other programs store it rewritten.
-    is_as_written: bool = False
+    #: How much of each variant scripts have rewritten. Other programs do not say, and mean all.
+    rewritten: tuple[int, ...] = ()
+    #: That part is a person's view, from an export for somebody who may not read the sources.
+    as_shown: bool = False
 
 
 @dataclass(frozen=True, slots=True)

@@ -23,7 +23,7 @@ from sessions.display.feed import depths_of
 from sessions.ledger.reading import Reader, view
 from sessions.models import Entry
 from sessions.models.entries import EntryQuerySet
-from sessions.rewritten import REWRITTEN
+from sessions.rewritten import AS_SHOWN, rewritten_length
 from sessions.status.showing import status_for
 
 BATCH = 500
@@ -107,10 +107,12 @@ class ChatFile:
         chosen = variants.index([entry])
         if not (texts[chosen] or self.is_whole):
             return None
+        is_verbatim = self._is_verbatim(entry)
         extra: dict[str, Any] = {
             "type": entry.source == Entry.Source.SYSTEM and "narrator",
             "pinned": entry.pinned,
-            "as_written": self._is_verbatim(entry) and REWRITTEN not in entry.data,
+            "rewritten": is_verbatim and [rewritten_length(first) for first, *_ in variants],
+            "as_shown": not is_verbatim or any(AS_SHOWN in first.data for first, *_ in variants),
             "attachments": [
                 {"name": one.name, "data": b64encode(one.read()).decode()}
                 for one in attachments_of(self.chat, entry, texts[chosen])

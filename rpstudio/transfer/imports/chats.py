@@ -13,10 +13,10 @@ from django.utils.translation import gettext_noop
 from chatsettings.core.state import Effect, State
 from rpstudio.accounts.models import Identity
 from rpstudio.accounts.storage import charge_storage
-from rpstudio.problems import Refused
+from rpstudio.problems import Problem, Refused
 from rpstudio.transfer.core.contents import Outcome, Said, Transcript
 from rpstudio.transfer.core.names import file_name
-from rpstudio.transfer.core.notes import LEFT_OUT, Notes
+from rpstudio.transfer.core.notes import APPROXIMATED, LEFT_OUT, Notes
 from rpstudio.transfer.core.text import from_base64
 from rpstudio.transfer.imports.casting import Cast, note_absent
 from rpstudio.transfer.imports.creations import Workshop, mount
@@ -28,9 +28,10 @@ from sessions.ledger.writing import append, new_message
 from sessions.models import Entry, Seat, Session
 from sessions.options import change_scene
 from sessions.recall.tasks import index_later
-from sessions.rewritten import REWRITTEN
+from sessions.rewritten import marks
 from sessions.starting import seat_everyone
 from sessions.status.restoring import restore_status
+from sessions.status.reviewing import memory_reach
 
 #: Entries stored in one transaction. On SQLite everyone else waits for that long.
 CHUNK = 2_000
@@ -123,8 +124,9 @@ class ChatImport:
                     row |= self._outcome(said, index, before)
                 if said.attachments and row["active"]:
                     row["data"] = self._attached(said)
-                if not said.is_as_written:
-                    row["data"] = row.get("data", {}) | {REWRITTEN: True}
+                length = said.rewritten[index] if said.rewritten else len(text)
+                if mark := marks(length, is_whole=length >= len(text), as_shown=said.as_shown):
+                    row["data"] = row.get("data", {}) | mark
                 yield row
 
     def _dated(self, said: Said) -> datetime | None:
@@ -189,8 +191,19 @@ class ChatImport:
                 wording = gettext_noop("The chat's own behaviour options cannot be used here.")
                 self.notes.left_out("scene", wording)
         restore_status(chat, self.transcript.status)
+        self._note_memory_reach()
         chat.mark_read()
         index_later(chat.session.pk)
+
+    def _note_memory_reach(self) -> None:
+        wording = gettext_noop(
+            "To spare model calls, %(name)s's memory will be written from about the newest "
+            "%(count)s messages. The older ones are all kept, and can still be recalled."
+        )
+        for seat in self.chat.cast:
+            if reach := memory_reach(self.chat, seat):
+                blanks = {"name": str(seat), "count": reach}
+                self.notes.warn([Problem("memory", wording, blanks)], APPROXIMATED)
 
     def _play_the_same_part(self) -> None:
         """The story goes on with the name that it knows the person by."""

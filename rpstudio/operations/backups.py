@@ -9,7 +9,8 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from tempfile import NamedTemporaryFile
+from shutil import move
+from tempfile import NamedTemporaryFile, TemporaryDirectory
 from typing import IO
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
@@ -58,7 +59,6 @@ def back_up(path: Path) -> None:
 
 def _write_tables(archive: ZipFile) -> set[str]:
     """Returns the uploads that their rows name."""
-    uploads: set[str] = set()
     with _snapshot():
         executor = MigrationExecutor(connection)
         migrations = sorted(_applied(executor))
@@ -68,13 +68,22 @@ def _write_tables(archive: ZipFile) -> set[str]:
             raise BackupError("This site was run by a newer RP Studio. Back it up with that one.")
         keys = [settings.SECRET_KEY, *settings.SECRET_KEY_FALLBACKS]
         archive.writestr(MANIFEST, json.dumps({"migrations": migrations, "secret_keys": keys}))
-        for model in _tables_after(executor, migrations):
+        models = _tables_after(executor, migrations)
+        for model in models:
             with archive.open(_member_for(model), "w", force_zip64=True) as member:
                 member.writelines(tables.dump(model))
-            for field in model._meta.local_concrete_fields:
-                if isinstance(field, FileField):
-                    uploads.update(model._base_manager.values_list(field.name, flat=True))
-    return {f"uploads/{name}" for name in uploads if name}
+        return _uploads_named_in(models)
+
+
+def _uploads_named_in(models: list[type[Model]]) -> set[str]:
+    return {
+        f"uploads/{name}"
+        for model in models
+        for field in model._meta.local_concrete_fields
+        if isinstance(field, FileField)
+        for name in model._base_manager.values_list(field.name, flat=True)
+        if name
+    }
 
 
 @contextmanager
@@ -102,16 +111,20 @@ def restore(file: IO[bytes], *, replace: bool = False) -> None:
         with ZipFile(file) as archive:
             if archive.testzip() or MANIFEST not in archive.namelist():
                 raise BadZipFile
-            _restore_from(archive, replace)
+            replaced = _restore_from(archive, replace)
     except IntegrityError as error:
         raise BackupError(f"Nothing was restored, as the tables disagree: {error}") from None
+    except OSError as error:
+        raise BackupError(f"Nothing was restored: {error}") from None
     except (BadZipFile, zlib.error):
         raise BackupError("The file is damaged, or is no backup. Nothing was changed.") from None
     call_command("migrate", verbosity=0)
     watchdog.announce_restore()
+    _remove_uploads(replaced)
 
 
-def _restore_from(archive: ZipFile, replace: bool) -> None:
+def _restore_from(archive: ZipFile, replace: bool) -> set[str]:
+    """Returns the uploads that only the replaced site had."""
     manifest, executor = json.loads(archive.read(MANIFEST)), MigrationExecutor(connection)
     migrations = [(app, name) for app, name in manifest["migrations"]]
     _check_target(executor, migrations, replace)
@@ -122,6 +135,7 @@ def _restore_from(archive: ZipFile, replace: bool) -> None:
     emit_post_migrate_signal(0, False, connection.alias, apps=state.apps, plan=plan)
     models = _tables_after(executor, migrations)
     with transaction.atomic():
+        former = _uploads_named_in(models)
         names = [model._meta.db_table for model in models]
         connection.ops.execute_sql_flush(
             connection.ops.sql_flush(no_style(), names, allow_cascade=True)
@@ -132,9 +146,29 @@ def _restore_from(archive: ZipFile, replace: bool) -> None:
         with connection.cursor() as cursor:
             for statement in connection.ops.sequence_reset_sql(no_style(), models):
                 cursor.execute(statement)
-        uploads = [name for name in archive.namelist() if name.startswith("uploads/")]
-        archive.extractall(settings.DATA_DIR, uploads)
+        _extract_uploads(archive)
         environment.adopt_secret_keys(settings.DATA_DIR, manifest["secret_keys"])
+        return former - _uploads_named_in(models) - {*archive.namelist()}
+
+
+def _extract_uploads(archive: ZipFile) -> None:
+    """Each gets its name only once it is whole, so a full disk cuts short none that is here."""
+    Path(settings.MEDIA_ROOT).mkdir(exist_ok=True)
+    with TemporaryDirectory(dir=settings.MEDIA_ROOT) as drafts:
+        for name in archive.namelist():
+            if name.startswith("uploads/") and not name.endswith("/"):
+                whole = Path(archive.extract(name, drafts))
+                file = settings.DATA_DIR / whole.relative_to(drafts)
+                file.parent.mkdir(parents=True, exist_ok=True)
+                move(whole, file)
+
+
+def _remove_uploads(names: set[str]) -> None:
+    """A name or a link that leads out of the uploads folder is not followed."""
+    folder = Path(settings.MEDIA_ROOT).resolve()
+    for file in (settings.DATA_DIR / name for name in names):
+        if file.resolve().is_relative_to(folder) and file.is_file():
+            file.unlink(missing_ok=True)
 
 
 def _check_target(executor: MigrationExecutor, migrations: Migrations, replace: bool) -> None:

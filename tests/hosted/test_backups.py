@@ -37,6 +37,12 @@ print(json.dumps({
 }))
 """
 
+UPLOAD = """
+from characters.models.uploads import Upload
+from rpstudio.accounts.models import User
+Upload.objects.bulk_create(Upload(owner=User.objects.first(), image=name) for name in {})
+"""
+
 
 @pytest.fixture(scope="module")
 def provider():
@@ -124,6 +130,36 @@ def test_a_backup_that_cannot_be_used_changes_nothing(home, tmp_path):
         refusal = home.run("restore", file, "--replace", check=False)
         assert (refusal.returncode, cause in refusal.stderr) == (1, True), refusal.stderr
     assert home.python(count) == entries > 0
+
+
+def test_the_replaced_sites_uploads_go_once_a_restore_has_succeeded(home, tmp_path):
+    site = Deployment(tmp_path)
+    uploads = shutil.copytree(home.folder / "data", tmp_path / "data") / "uploads"
+
+    def files():
+        return {file: file.read_bytes() for file in uploads.rglob("*") if file.is_file()}
+
+    (tmp_path / "elsewhere").mkdir()
+    (uploads / "linked").symlink_to(tmp_path / "elsewhere")
+    (uploads / "notes.txt").write_text("No row names this.")
+    backed_up = files()
+    later, *outside = names = ["pictures/later.png", "../outside.png", "linked/outside.png"]
+    for name in names:
+        (uploads / name).write_text("Since the backup.")
+    site.python(UPLOAD.format(names))
+
+    # This one fails at its last file, whose folder cannot be made.
+    with ZipFile(shutil.copy(home.backup, tmp_path / "blocked.zip"), "a") as blocked:
+        blocked.writestr("uploads/notes.txt/one.png", "")
+    before = files()
+    refusal = site.run("restore", blocked.filename, "--replace", check=False)
+    assert (refusal.returncode, "Nothing was restored" in refusal.stderr) == (1, True)
+    assert files() == before
+
+    site.run("restore", home.backup, "--replace")
+    assert not (uploads / later).exists()
+    assert files() == backed_up
+    assert all((uploads / name).exists() for name in outside)
 
 
 def test_an_older_versions_backup_is_brought_up_to_date(home, tmp_path):

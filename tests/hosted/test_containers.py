@@ -13,6 +13,7 @@ import pytest
 from ruamel.yaml import YAML
 from websockets.sync.client import connect
 
+from rpstudio.bodies import MEGABYTES
 from tests.hosted.crowd import Chatter, Echo
 from tests.hosted.deployment import ROOT, Deployment
 from tests.llm.fake import FakeModel
@@ -107,6 +108,13 @@ def start_proxy(site):
     authority = folder / "caddy/pki/authorities/local/root.crt"
     wait_until(authority.exists, "the proxy's certificate")
     return ssl.create_default_context(cafile=authority)
+
+
+def test_the_proxy_takes_as_large_a_request_as_the_site():
+    adapt = [program("caddy", "caddy"), "adapt", "--config", ROOT / "Caddyfile"]
+    variables = {"RPSTUDIO_URL": "https://localhost", "RPSTUDIO_WEB": "127.0.0.1:8001"}
+    config = subprocess.check_output(adapt, env=variables, text=True)
+    assert re.findall(r'"max_size":(\d+)', config) == [str(MEGABYTES * 2**20)]
 
 
 def test_the_composed_site_serves_chats_behind_tls(public):

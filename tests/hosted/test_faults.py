@@ -4,6 +4,7 @@ Each test has people chat through one fault. `chatting` then checks that no ackn
 is lost, that each was answered once, that each changed the state once, and that no chat is busy.
 """
 
+import sys
 import time
 from datetime import UTC, datetime, timedelta
 from urllib.parse import urlsplit
@@ -11,11 +12,13 @@ from urllib.parse import urlsplit
 import psutil
 import psycopg
 import pytest
+from redis import Redis
 from websockets.sync.client import connect
 
 from tests.hosted.crowd import Chatter, Echo, chatting
 from tests.hosted.deployment import Deployment
 from tests.llm.fake import FakeModel
+from tests.services import free_port
 from tests.waiting import wait_until
 
 pytestmark = [
@@ -29,6 +32,13 @@ WEB = ("web-1", "web-2")
 QUIET = {"privateAfterthought": False, "memory": {"enabled": False}}
 #: In each test, which makes over 1,000 in all.
 MESSAGES = 150
+#: The command line, with quota holds that lapse in seconds instead of a minute.
+WITH_SHORT_HOLDS = """
+from rpstudio.cli import main
+from rpstudio.llm import holds
+holds.LEASE_SECONDS = 3
+main()
+"""
 
 
 @pytest.fixture(scope="module")
@@ -112,6 +122,31 @@ def test_a_web_process_is_killed_mid_turn(hosted, provider, crowd):
     hosted.wait_until_ready()
     assert held[0].hung_up
     assert not errors_shown(crowd)
+
+
+def test_what_a_killed_process_held_of_the_quotas_is_freed(hosted, provider):
+    [person] = hosted.populate(1, name="stranded", scene=QUIET)
+    port, redis = free_port(), Redis.from_url(hosted.environment["REDIS_URL"])
+    chatter = Chatter(person, person.chats[0], [f"http://127.0.0.1:{port}"])
+
+    def held():
+        """Each purse's holds, by name."""
+        purses = redis.keys("rpstudio:held:*")
+        return {(purse, hold) for purse in purses for hold in redis.zrange(purse, 0, -1)}
+
+    hosted.launch("doomed", [sys.executable, "-c", WITH_SHORT_HOLDS, "web", "--port", str(port)])
+    others, gate = held(), provider.hold("pong ", "1", purpose="reply")
+    chatter.ask("POST", "/messages", json={"text": "ping 1", "client_id": "1"})
+    gate.wait(60)
+    assert process_that_asked(hosted, provider.requests[-1]) == "doomed"
+    assert len(stranded := held() - others) == 2  # Of the person's quota, and of the site's.
+    hosted.kill("doomed")
+
+    # Another process takes the turn over, and finds neither purse held.
+    chatter = chatter_for(hosted, person)
+    assert not chatter.idle_chat()["error"]
+    assert chatter.texts() == ["ping 1", "pong 1"]
+    assert not stranded & held()
 
 
 def test_a_worker_is_killed_mid_job(hosted, provider, crowd):

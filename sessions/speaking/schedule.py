@@ -34,12 +34,12 @@ _INSTANT = timedelta(microseconds=1)
 
 def check_due_seats() -> None:
     due = Seat.objects.filter(check_at__lte=timezone.now())
-    seats = list(due.values_list("pk", "session_id", "session__host_id"))
+    seats = list(due.values_list("pk", "session_id", "persona_id"))
     # Which of a persona's groups gets its one cold opener is a matter of chance.
     dice.source.shuffle(seats)
-    for seat_id, session_id, host_id in seats:
+    for seat_id, session_id, persona_id in seats:
         try:
-            _check(seat_id, session_id, host_id)
+            _check(seat_id, session_id, persona_id)
         except Session.DoesNotExist:
             continue
         except Exception:
@@ -48,9 +48,9 @@ def check_due_seats() -> None:
 
 
 @transaction.atomic
-def _check(seat_id: int, session_id: UUID, host_id: int) -> None:
-    # Two workers must not each open one of the same host's groups.
-    User.objects.select_for_update(no_key=True).filter(pk=host_id).exists()
+def _check(seat_id: int, session_id: UUID, persona_id: UUID | None) -> None:
+    # Two workers must not each open one of the same persona's groups.
+    Persona.objects.select_for_update(no_key=True).filter(pk=persona_id).exists()
     stage = Stage.load(session_id)
     with stage.changing(quietly=True):
         seat = next(seat for seat in stage.seats if seat.pk == seat_id)
@@ -84,8 +84,9 @@ def _break_silence(stage: Stage, seat: Seat, since: datetime) -> None:
 
 
 def _opened_elsewhere(stage: Stage, seat: Seat, scene: Scene) -> bool:
+    """Nobody sees it speak up in two groups at once. Strangers' groups do not hold it back."""
     return Turn.objects.filter(
-        session__host=stage.session.host_id,
+        session__members__user__in=[member.user_id for member in stage.members],
         seat__persona=seat.persona_id,
         kind="opener",
         due_at__gte=core.check_began(stage.now, scene),

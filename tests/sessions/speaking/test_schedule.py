@@ -13,7 +13,7 @@ from sessions.access import visit
 from sessions.models import Seat, Turn
 from sessions.presence import note_watching
 from sessions.speaking.schedule import check_due_seats
-from tests.sessions.speaking.company import NOON, character, seat_id, speakers, troupe
+from tests.sessions.speaking.company import NOON, admit, character, seat_id, speakers, troupe
 from tests.waiting import wait_until
 
 EAGER = {"proactiveChance": 1}
@@ -224,7 +224,7 @@ def test_writing_starts_the_wait_for_a_cold_opener_again(tick, talk, ming, model
     assert "quiet for about 31 minutes" in model.asked("reply")[-1].text
 
 
-def test_each_check_opens_one_group_for_each_persona_and_host(tick, talk, ming, stranger, clock):
+def test_each_check_opens_one_group_for_each_persona_and_person(tick, talk, ming, stranger, clock):
     tick("12:00")
     group = troupe(ming, "Ada", "Bo", scene=EAGER, visibility="unlisted")
     mine = [gone_quiet(talk, group) for _ in range(3)]
@@ -237,6 +237,21 @@ def test_each_check_opens_one_group_for_each_persona_and_host(tick, talk, ming, 
     tick("13:00:05")
     tick("13:10:05")
     assert [speakers(chat) for chat in mine] == [["Ada", "Ada"]] * 3
+
+
+def test_a_guest_does_not_see_two_hosts_groups_opened_at_once(tick, talk, ming, stranger, clock):
+    tick("12:00")
+    group = troupe(ming, "Ada", scene=EAGER, visibility="unlisted")
+    gone_quiet(talk, group)
+    visited = gone_quiet(lambda group: talk(group, user=stranger), group)
+    admit(stranger, visited.session.pk, ming)
+    openers = Turn.objects.filter(kind="opener")
+    clock.move_to(NOON + timedelta(minutes=50, seconds=5))
+    check_in_threads(3)
+    tick()
+    assert openers.count() == 1
+    tick("13:00:05")
+    assert sorted(openers.values_list("session__host", flat=True)) == [ming.pk, stranger.pk]
 
 
 @pytest.mark.parametrize("ending", ["skip", "error"])

@@ -5,6 +5,7 @@ import gc
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from contextvars import Context
 from threading import Thread
 from typing import Any
 
@@ -97,13 +98,14 @@ def run_web(host: str, port: int, on_ready: Callable[[int], None], **options: An
         gc.freeze()
         # A full collection stops every reply while it walks each open socket's objects. Any rarer
         # than this, and the prompts of finished turns pile up.
-        gc.set_threshold(700, 10, 40)
+        gc.set_threshold(2000, 10, 50)
         # A reply gives up the interpreter at every query, and waits this long behind busy threads.
         sys.setswitchinterval(0.001)
         on_ready(server.listening_addresses[0][1])
 
     server = WebServer(host, port, ready_callable=ready, **options)
-    server.run()
+    # Loading the URLs left dozens of context variables, which each hop to a thread would copy.
+    Context().run(server.run)
 
 
 def start_worker() -> None:

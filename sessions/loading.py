@@ -119,4 +119,5 @@ def _personal_mounts(session_id: UUID, user_id: int) -> QuerySet[Any]:
 
 
 def _headings(mounts: QuerySet[Any]) -> QuerySet[Any]:
-    return mounts.order_by().values_list("position", "pk", *(f"setting__{n}" for n in _HEADING))
+    in_force = mounts.filter(setting__taken_down_at=None).order_by()
+    return in_force.values_list("position", "pk", *(f"setting__{n}" for n in _HEADING))

@@ -84,7 +84,9 @@ class Stage:
 
     @cached_property
     def members(self) -> list[Member]:
-        members = loading.members(self.session)
+        return self._told_apart(loading.members(self.session))
+
+    def _told_apart(self, members: list[Member]) -> list[Member]:
         seated = [] if self.is_private else [seat for seat in self.seats if not seat.has_left]
         readers = (*members, *seated, SYSTEM_READER, SPEECH_READER, MEMORY_READER)
         names = Counter(fold(str(reader)) for reader in readers)
@@ -123,7 +125,7 @@ class Stage:
             seat
             for seat in self.seats
             if seat.persona
-            and not (seat.has_left or seat.persona.is_taken_down)
+            and not (seat.has_left or seat.persona.is_silenced)
             and (self._is_open(seat.persona) or (group and seat.persona.owner_id == group.owner_id))
         ]
 

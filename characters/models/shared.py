@@ -7,6 +7,7 @@ from django.db import models
 from django.db.models import Exists, Q
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
+from django_cleanup.cache import CACHE_NAME
 
 from characters.models.attachments import ATTACHMENTS
 from characters.models.uploads import picture_path, show_picture
@@ -85,11 +86,21 @@ class Playable(Creation):
     def get_absolute_url(self) -> str:
         return reverse(f"characters:{self._meta.model_name}", args=[self.pk])
 
+    @classmethod
+    def from_db(cls, *args: Any, **kwargs: Any) -> Self:
+        row = super().from_db(*args, **kwargs)
+        # django-cleanup's note of the picture points back at the row, which would then stay in
+        # memory until a full collection. Every turn loads such rows. A save reads the note anew.
+        if vars(row).get(CACHE_NAME):
+            del vars(row)[CACHE_NAME]
+            vars(row)["avatar"] = row.avatar.name
+        return row
+
     @property
     def avatar_url(self) -> str:
-        if not self.avatar:
+        # Not through `self.avatar`: see `from_db`.
+        if not (name := PurePath(str(vars(self)["avatar"] or "")).name):
             return ""
-        name = PurePath(str(self.avatar.name)).name
         return reverse(f"characters:{self._meta.model_name}-avatar", args=[self.pk, name])
 
     @property

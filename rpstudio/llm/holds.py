@@ -89,6 +89,7 @@ class Hold:
             known_spent[purse] = max(total, known_spent.get(purse, 0))
         if self._renewal:
             self._renewal.cancel()
+            self._renewal = None
             with suppress(RedisError):
                 await self._run(_RELEASE, SPENT_SECONDS, *spent)
 

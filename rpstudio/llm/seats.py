@@ -102,6 +102,7 @@ class _Lease:
     async def release(self) -> None:
         if self._renewal:
             self._renewal.cancel()
+            self._renewal = None
         with suppress(RedisError):
             await redis.shared().zrem(self._key, self._id)
 

@@ -5,6 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import aclosing, contextmanager
 from dataclasses import asdict, dataclass
+from functools import partial
 from threading import Lock
 from time import perf_counter
 from typing import ClassVar
@@ -29,8 +30,8 @@ from sessions.stage import Stage
 from sessions.tools.catalogue import on_offer
 from sessions.tools.steps import Steps
 from sessions.tools.tool import Tool
-from sessions.turns.leases import holding, load_stage
-from sessions.turns.play import Play
+from sessions.turns.leases import Lease, holding, load_stage
+from sessions.turns.play import Play, unwatched
 
 #: A person's reply profile is for the words that they read.
 _SPOKEN = (Purpose.REPLY, Purpose.REPLYER)
@@ -51,7 +52,7 @@ class Call:
     tools: Sequence[Tool] = ()
     json: bool = False
     route: Route | None = None
-    show: Callable[[Completion], None] = lambda completion: None
+    show: Callable[[Completion], None] = unwatched
 
 
 class Engine(ABC):
@@ -64,6 +65,7 @@ class Engine(ABC):
         self.play, self.prompt = play, play.prompt
         self.viewpoint = Viewpoint.of(play.stage, play.seat, self.kinds)
         turn = {"slot": play.turn.slot, "variant": play.turn.variant}
+        self.writing = partial(_writing, play.lease)
         self.steps = Steps(play.seat, play.person, self.writing, turn, taken=play.prompt.steps)
         #: The model that calls the tools.
         self.calling = play.route
@@ -107,8 +109,8 @@ class Engine(ABC):
         self.fit()
         if self.lines[:1] != oldest:
             self._tell_view()
-            for hook in self.prompt.after_cut:
-                hook()
+            for hook in play.after_cut:
+                hook(play)
             self.fit()
         play.trace["context"] = {
             "engine": play.scene.context.engine,
@@ -232,15 +234,6 @@ class Engine(ABC):
     def measured(self, tokens: int, characters: int) -> None:  # noqa: B027
         """The provider counted this many tokens in a prompt."""
 
-    # Writing
-
-    @contextmanager
-    def writing(self) -> Iterator[Stage]:
-        # On a stage of its own: taking the lock can make a stage forget what it has loaded.
-        stage = load_stage(self.play.lease)
-        with holding(stage, self.play.lease, quietly=True):
-            yield stage
-
     def warn(self, code: str, wording: str, **blanks: object) -> None:
         warnings = self.play.trace.setdefault("warnings", [])
         if (problem := for_trace(warning(code, wording, **blanks))) not in warnings:
@@ -255,6 +248,14 @@ class Engine(ABC):
         lines = await in_thread(lambda: list(self.viewpoint.lines(newest))[::-1])
         self._seen = lines[-1].seq if lines else self._seen
         return lines
+
+
+@contextmanager
+def _writing(lease: Lease) -> Iterator[Stage]:
+    # On a stage of its own: taking the lock can make a stage forget what it has loaded.
+    stage = load_stage(lease)
+    with holding(stage, lease, quietly=True):
+        yield stage
 
 
 def described(tools: Sequence[Tool]) -> list[Part]:

@@ -1,6 +1,6 @@
 """The parts of a prompt, before and after an engine lays them out."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
@@ -59,8 +59,6 @@ class Prompt:
     history_from: int = 0
     #: The positions of older messages that are in the prompt all the same.
     pinned: frozenset[int] = frozenset()
-    #: Called if more of the history has to leave once the prompt is complete.
-    after_cut: list[Callable[[], None]] = field(default_factory=list)
     #: The budget, in tokens.
     tokens: int = 0
     #: The prompt's usual size, in characters. Uncached text should be a small share.

@@ -1,6 +1,5 @@
 """What a character has at hand without asking for it: old messages, and its knowledge."""
 
-from functools import partial
 from itertools import islice
 
 from characters.knowledge.library import library_of
@@ -27,7 +26,7 @@ class RecallPlugin(Plugin):
 
     def before_generate(self, play: Play) -> None:
         self._recall(play)
-        play.prompt.after_cut.append(partial(self._recall, play))
+        play.after_cut.append(self._recall)
 
     def _recall(self, play: Play) -> None:
         prompt = play.prompt

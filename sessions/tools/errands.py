@@ -1,9 +1,10 @@
 """The delegate mode: an assistant runs the tools in the background, and its report wakes the
 character."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import timedelta
+from functools import lru_cache
 from typing import Annotated
 
 from django.db.models import F
@@ -41,7 +42,8 @@ _INSTRUCTIONS = (
 _LAST_STEP = "There is no time for more calls. Report what you have."
 
 
-def delegation(tools: Sequence[Tool], *, allowed: bool) -> Tool:
+@lru_cache(maxsize=200)
+def delegation(tools: tuple[str, ...], *, allowed: bool) -> Tool:
     """The one tool that the character is given. It reads the same whether or not it is allowed."""
 
     def delegate(caller: Caller, task: Annotated[str, Field(min_length=1, max_length=4000)]) -> str:
@@ -51,7 +53,7 @@ def delegation(tools: Sequence[Tool], *, allowed: bool) -> Tool:
 
     delegate.__doc__ = (
         "Hand a task, described in full, to your assistant, who works in the background and "
-        f"reports to you. Only for what needs its tools: {', '.join(t.name for t in tools)}."
+        f"reports to you. Only for what needs its tools: {', '.join(tools)}."
     )
     return Tool.of(delegate)
 

@@ -33,7 +33,8 @@ class ToolsPlugin(Plugin):
         if not _has_use_for(play, tools):
             return
         if mode == "delegate":
-            tools = [delegation(tools, allowed=play.turn.kind != REPORT)]
+            names = tuple(tool.name for tool in tools)
+            tools = [delegation(names, allowed=play.turn.kind != REPORT)]
         play.tools += behind_a_finder(tools) if mode == "search" else tools
 
     def on_settle(self, play: Play) -> None:

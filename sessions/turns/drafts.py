@@ -21,7 +21,7 @@ from sessions.display.markup import to_html
 from sessions.events import group_of
 from sessions.ledger.writing import as_message
 from sessions.turns.delivery import bubble, bubble_text
-from sessions.turns.play import Play
+from sessions.turns.play import Play, unwatched
 
 logger = logging.getLogger(__name__)
 
@@ -71,6 +71,9 @@ class Drafts:
         if self._sender.done() and not self._sender.cancelled():
             logger.error("Drafts stopped early", exc_info=self._sender.exception())
         self._sender.cancel()
+        # Both lead back here, and would keep the whole turn in memory.
+        del self._sender
+        self.play.show = unwatched
         if failure is None:
             _heard[self._model] = True
 

@@ -25,6 +25,10 @@ class EndTurn(Exception):
         self.outcome = outcome
 
 
+def unwatched(completion: Completion) -> None:
+    """Nobody is shown a draft."""
+
+
 @dataclass
 class Play:
     #: As it was loaded for the present stage. Settling loads it again.
@@ -43,10 +47,12 @@ class Play:
     # Filled by prepare
     prompt: Prompt = field(default_factory=Prompt)
     tools: list[Tool] = field(default_factory=list)
+    #: Called if more of the history has to leave once the prompt is complete.
+    after_cut: list[Callable[["Play"], None]] = field(default_factory=list)
 
     # Filled by generate
     #: The engine calls this with each longer piece of the answer, for the draft.
-    show: Callable[[Completion], None] = lambda completion: None
+    show: Callable[[Completion], None] = unwatched
     reply: Reply = field(default_factory=Reply)
     cut_short: bool = False
 

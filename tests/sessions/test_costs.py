@@ -1,5 +1,6 @@
 """What a chat asks of the database, counted and never timed."""
 
+import gc
 from collections import Counter
 from uuid import uuid4
 
@@ -8,12 +9,16 @@ from django.db import connection
 from django.db.backends.utils import CursorWrapper
 from websockets.exceptions import ConnectionClosed
 
+from characters.models import Persona
 from rpstudio.accounts.models import User
 from sessions import loading
 from sessions.models import Session
 from sessions.recall.tasks import index_chat
+from sessions.stage import Stage
 from sessions.turns import leases
+from sessions.turns.play import Play
 from tests.chatting import fill_history, make_persona, make_setting
+from tests.sessions.context.stories import AT_ONCE, CHARACTER, SCENES, Actor, every_engine
 from tests.waiting import wait_until
 
 FILLER = "The tide came in over the flats, and the gulls went up. " * 5
@@ -115,3 +120,24 @@ def test_a_rooms_pages_share_one_loading_and_each_gets_its_own_view(
     with pytest.raises(ConnectionClosed, match="4404"):
         removed.until("changes")
     assert len(loads) == 3  # Two requests, and the pages.
+
+
+@every_engine
+def test_a_finished_turn_leaves_nothing_for_the_garbage_collector(talk, socket, model, engine):
+    """Under load a full collection stops every reply, so memory must not depend on one."""
+    Actor(model, engine)
+    chat = talk(source=CHARACTER, scene=AT_ONCE | SCENES[engine])
+    tab = socket(chat)
+    send(chat, tab)
+    gc.collect()
+    gc.set_debug(gc.DEBUG_SAVEALL)
+    try:
+        for _ in range(2):
+            send(chat, tab)
+        gc.collect()
+        left = {type(each) for each in gc.garbage}
+    finally:
+        gc.set_debug(0)
+        gc.garbage.clear()
+    assert chat.messages[-1]["source"] == "character"
+    assert not left & {Play, Stage, Persona, Session}

@@ -1,3 +1,4 @@
+from collections.abc import Iterable
 from typing import Any
 from uuid import UUID
 
@@ -14,6 +15,7 @@ from django.views.decorators.http import require_POST
 from rpstudio.accounts.auth import UserRequest
 from rpstudio.accounts.models import User
 from sessions.models import Seat, Session
+from sessions.pages.previews import previews
 from sessions.starting import start_session
 
 CHATS_A_PAGE = 50
@@ -21,15 +23,14 @@ RECENT_CHATS = 15
 
 
 def chats_of(user: User) -> QuerySet[Session]:
-    seats = Seat.objects.select_related("persona")
+    persona = ("persona__name", "persona__avatar", "persona__owner")
+    seats = Seat.objects.select_related("persona").only("session", "name", "has_left", *persona)
     return (
         Session.objects.filter(members__user=user)
         .annotate(read_seq=F("members__read_seq"))
         .select_related("group")
         .defer("state", "note")
-        .prefetch_related(
-            Prefetch("seats", seats.only("session", "has_left", "persona__name", "persona__avatar"))
-        )
+        .prefetch_related(Prefetch("seats", seats))
         .order_by("-last_message_at")
     )
 
@@ -38,17 +39,28 @@ def recent_chats(user: User) -> QuerySet[Session]:
     return chats_of(user)[:RECENT_CHATS]
 
 
+def _with_previews(user: User, listed: Iterable[Session]) -> list[Session]:
+    chats: list[Any] = list(listed)
+    found = previews(user, chats)
+    for chat in chats:
+        chat.preview = found.get(chat.pk)
+    return chats
+
+
 @login_required
 @never_cache
 def sidebar(request: UserRequest) -> HttpResponse:
-    return render(request, "sessions/chat_links.html", {"chats": recent_chats(request.user)})
+    """A chat's page comes without the previews, and fetches this once it is open."""
+    chats = _with_previews(request.user, recent_chats(request.user))
+    return render(request, "sessions/chat_links.html", {"chats": chats})
 
 
 @login_required
 @csp_update({"script-src": [SELF, "'inline-speculation-rules'"]})  # type: ignore[arg-type]
 def chat_list(request: UserRequest) -> HttpResponse:
     page = Paginator(chats_of(request.user), CHATS_A_PAGE).get_page(request.GET.get("page"))
-    return render(request, "sessions/chats.html", {"page": page})
+    chats = _with_previews(request.user, page)
+    return render(request, "sessions/chats.html", {"page": page, "chats": chats})
 
 
 @login_required

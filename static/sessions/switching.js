@@ -56,3 +56,5 @@ export function refreshList(pause = 500) {
 sidebar.addEventListener("toggle", ({ newState }) => newState === "open" && refreshList(0));
 document.addEventListener("visibilitychange", () => refreshList(0));
 markCurrent();
+// The list arrives without its previews.
+refreshList();

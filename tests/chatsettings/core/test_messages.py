@@ -8,9 +8,10 @@ from hypothesis import strategies as st
 
 from chatsettings.core import limits
 from chatsettings.core.documents import parse_setting
-from chatsettings.core.messages import Message, read
+from chatsettings.core.messages import Message, draft, read
 from chatsettings.core.rulebook import Rulebook
 from chatsettings.core.state import Effect, State
+from chatsettings.core.variables import Rewritten
 from tests.chatsettings.playing import NOW, Chat, book, field, injection, rule, setting
 
 CHANNELS = ("user", "character", "system", "speech")
@@ -327,3 +328,19 @@ def test_a_channels_key_changes_with_just_what_its_views_depend_on():
     assert key(field("n", 2)) != usual
     assert key(field("n", 1, maxValue=5)) != usual
     assert key(field("n", 1), rule("b", "c", to=["character"], by="user")) != usual
+
+
+@given(
+    st.text("ab g", min_size=1, max_size=12),
+    st.text("ab g", max_size=12),
+    st.text("xy", max_size=3),
+)
+def test_a_script_reads_only_what_follows_the_imported_part(old, added, longer):
+    script = rule("g", "(g)") | {"skipsImported": True}
+    rules = book(rule("a", longer + "a"), rule("b", ""), script)
+    imported = Rewritten(len(old), as_shown=False, is_open=lambda setting: True)
+    message = Message("character", "Wren", old + added, NOW, rewritten=imported)
+    expected = (old + added.replace("g", "(g)")).replace("a", longer + "a").replace("b", "")
+    seen = read(rules, message, State(), Effect(), "user", "Ming").text
+    assert seen.strip() == expected.strip()
+    assert expected.startswith(draft(rules, State(), message, "Ming"))

@@ -96,9 +96,9 @@ def run_web(host: str, port: int, on_ready: Callable[[int], None], **options: An
         twisted_loop.call_soon(transport.warm_up)
         # What is loaded by now stays for good, so collections need not look through it.
         gc.freeze()
-        # A full collection stops every reply while it walks each open socket's objects. Any rarer
-        # than this, and the prompts of finished turns pile up.
-        gc.set_threshold(2000, 10, 50)
+        # A full collection stops every reply while it walks each open socket's objects. Turns
+        # leave it nothing to find, so under load it can be minutes apart.
+        gc.set_threshold(700, 10, 500)
         # A reply gives up the interpreter at every query, and waits this long behind busy threads.
         sys.setswitchinterval(0.001)
         on_ready(server.listening_addresses[0][1])

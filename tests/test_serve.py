@@ -42,8 +42,8 @@ def test_a_new_site_is_claimed_once_and_survives_being_killed_mid_reply(tmp_path
                 "/sessions/"
                 + api.post("/sessions", json={"persona_id": persona["id"]}).json()["id"]
             )
-            gate = model.hold("Half of", purpose="reply")
-            model.say("All of it.", purpose="reply")
+            gate = model.hold("Half of")
+            model.say("All of it.")
             api.post(f"{chat}/messages", json={"text": "Hello", "client_id": "1"})
             gate.wait(60)
             site.kill("serve")

@@ -59,12 +59,11 @@ async def _fetch_listing(endpoint: Endpoint) -> str:
         raise ModelError(Cause.UNREACHABLE) from None
 
 
-def check(target: Target, user: User | None = None) -> Verdict:
+def check(target: Target, user: User) -> Verdict:
     """One tiny call, or two. It is metered, but no quota stands between a person and a repair."""
     target = replace(target, endpoint=replace(target.endpoint, patience=CHECK_PATIENCE))
     started = time.monotonic()
-    payer = user.pk if user else None
-    route = Route(target.name, (target,), payer=payer, habits=catalogue.current().habits)
+    route = Route(target.name, (target,), payer=user.pk, habits=catalogue.current().habits)
     try:
         answer = client.complete_now(route, _GREETING)
         if answer.finish == Finish.LENGTH and not answer.thought:

@@ -1,18 +1,14 @@
 """Models whose chat template opens the thought, so that only its closing tag arrives."""
 
 import pytest
-from celery.signals import beat_init
 
-from rpstudio.llm import catalogue, client, routing
-from rpstudio.llm.core.dialects import DIALECTS
+from rpstudio.llm import catalogue
 from rpstudio.llm.core.errors import Cause
 from rpstudio.llm.models import Habit
 from rpstudio.llm.probing import check
 from rpstudio.llm.routing import route_for
-from rpstudio.llm.tasks import examine_environment_model
 from tests.llm.calling import ask, failure, watch
 from tests.llm.fake import Reply
-from tests.waiting import wait_until
 
 THINKING = Reply(["The wick ", 0.05, "is dry.</think>", 0.05, "Not ", 0.05, "yet."])
 PLAIN = Reply(["It ", 0.05, "is."])
@@ -40,40 +36,6 @@ def test_the_connection_test_finds_out(model, ming, answers):
     assert check(route_for(None).targets[0], ming).works
     assert "wick" not in str(shown(model, THINKING, thinking=False))
     assert "wick" not in str(shown(model, THINKING))
-
-
-def start_the_site():
-    beat_init.send(sender=None)
-
-
-def test_a_model_from_the_environment_is_tested_when_the_site_starts(site, model):
-    model.say(THINKING, purpose="check")
-    start_the_site()
-    wait_until(Habit.objects.exists)
-    site.wait_for_jobs()
-    assert "wick" not in str(shown(model, THINKING))
-
-
-def test_an_ordinary_one_is_tested_only_once_and_still_streams_at_once(model):
-    model.always("Hello there, you.", purpose="check")
-    for _ in range(2):
-        examine_environment_model()
-    assert len(model.requests) == 1
-    assert shown(model, PLAIN) == ["It ", "It is."]
-
-
-def test_one_that_is_not_ready_is_tested_again(model, monkeypatch):
-    monkeypatch.setattr(client, "PAUSES", (0,))
-    model.fail(503, times=1)
-    model.say(THINKING)
-    examine_environment_model.apply()
-    assert "wick" not in str(shown(model, THINKING))
-
-
-def test_a_provider_that_parts_thoughts_itself_is_not_paid_for_a_test(model, monkeypatch):
-    monkeypatch.setattr(routing, "dialect_at", lambda address: DIALECTS["deepseek"])
-    examine_environment_model()
-    assert not model.requests
 
 
 def test_a_well_known_name_is_enough(model, monkeypatch):

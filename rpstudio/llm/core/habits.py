@@ -26,17 +26,7 @@ def evidence(route: Route, target: Target, request: Request) -> int:
     origin, mode = target.origin, may_think(request)
     if (known := route.habits.get((origin, mode))) is not None:
         return known
-    return 1 if route.habits.get((origin, not mode)) else presumed(target)
-
-
-def presumed(target: Target) -> int:
-    return int(bool(_USUAL_NAMES.search(target.model_id)))
-
-
-def may_open_thoughts(target: Target) -> bool:
-    """The well-known providers send thought apart from words, whatever the model."""
-    dialect = target.endpoint.dialect
-    return dialect.self_hosted or not dialect.address
+    return int(bool(route.habits.get((origin, not mode)) or _USUAL_NAMES.search(target.model_id)))
 
 
 def weighed(so_far: int, *, began_in_thought: bool) -> int:

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 from uuid import UUID
 
@@ -42,12 +42,18 @@ def previews(user: User, chats: Sequence[Session]) -> dict[UUID, str]:
 def _preview(chat: Visit, entry: Entry) -> str:
     seen = view(chat, entry, Reader.person(chat.member), depth=0).safe_text
     prose = replace_options(_HTML.split(seen, maxsplit=1)[0], lambda label, sends: label)
-    text = Truncator(" ".join(to_plain_text(prose[:SOURCE_LENGTH]).split())).chars(LENGTH)
+    text = _one_line(prose[:SOURCE_LENGTH])
     if text and entry.source == Entry.Source.USER and entry.author_id == chat.user.pk:
         return _("You: %(text)s") % {"text": text}
     if text and not chat.is_private:
         return _("%(name)s: %(text)s") % {"name": sender_of(entry), "text": text}
     return text
+
+
+@lru_cache(maxsize=5000)
+def _one_line(markdown: str) -> str:
+    """Cached by the text itself, so it can be neither stale nor another reader's."""
+    return Truncator(" ".join(to_plain_text(markdown).split())).chars(LENGTH, "…")
 
 
 class _Rows:

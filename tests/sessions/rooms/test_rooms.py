@@ -178,7 +178,7 @@ def test_a_character_that_cannot_speak_is_explained_and_can_be_taken_out(room, m
     ada, bo = room.seats.all()
     ada.persona.take_down()
     page = browser_of(ming).get(reverse("rooms:people", args=[room.pk])).text
-    assert "Staff have taken it, or its group, down." in page
+    assert "Staff have taken it, its preset or its group down." in page
     ada.persona.delete()
     told = api_client(ming).get(f"/api/sessions/{room.pk}/silence").json()["reasons"]
     assert [each["code"] for each in told] == ["withdrawn", "nothing-yet"]

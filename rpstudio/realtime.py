@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from threading import Thread
@@ -12,6 +12,8 @@ from typing import Any, ParamSpec, TypeVar
 from channels.db import DatabaseSyncToAsync
 from channels.layers import InMemoryChannelLayer, channel_layers
 from django.db import transaction
+
+from rpstudio.right_of_way import going_first
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -23,9 +25,10 @@ _database_threads = ThreadPoolExecutor(max_workers=12, thread_name_prefix="datab
 _server_loop: asyncio.AbstractEventLoop | None = None
 
 
-def in_thread(function: Callable[P, R], *args: P.args, **kwargs: P.kwargs) -> Awaitable[R]:
+async def in_thread(function: Callable[P, R], *args: P.args, **kwargs: P.kwargs) -> R:
     call = DatabaseSyncToAsync(function, thread_sensitive=False, executor=_database_threads)
-    return call(*args, **kwargs)
+    with going_first():
+        return await call(*args, **kwargs)
 
 
 def use_loop(loop: asyncio.AbstractEventLoop | None) -> None:

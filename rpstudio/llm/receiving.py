@@ -13,6 +13,7 @@ from rpstudio.llm.core.bodies import Body
 from rpstudio.llm.core.calls import Request
 from rpstudio.llm.core.errors import Cause, ModelError
 from rpstudio.llm.core.routes import Endpoint
+from rpstudio.right_of_way import give_way
 
 #: A whole call may take this many times the wait for its first token.
 TOTAL_PATIENCE = 8
@@ -74,6 +75,7 @@ async def _read(
                     return
                 if now() > rest_at and (rest := _rest()) and reply.snapshot().text:
                     await asyncio.sleep(rest)
+                    await give_way()
                     rest_at = now() + READING_SECONDS
 
 

@@ -3,7 +3,7 @@
 from django.conf import settings
 from redis.asyncio import Redis
 
-from rpstudio.llm.transport import on_this_loop
+from rpstudio.loops import on_this_loop
 
 
 def shared() -> Redis:

@@ -15,7 +15,7 @@ from rpstudio.llm.core.calls import Urgency
 from rpstudio.llm.core.errors import Cause, ModelError
 from rpstudio.llm.core.queueing import FairQueue, Ticket, seats_open_to
 from rpstudio.llm.core.routes import Endpoint
-from rpstudio.llm.transport import on_this_loop
+from rpstudio.loops import on_this_loop
 
 logger = logging.getLogger(__name__)
 

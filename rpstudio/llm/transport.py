@@ -3,12 +3,12 @@
 import asyncio
 import socket
 import ssl
-from collections.abc import AsyncIterator, Callable, Iterable, Mapping
+from collections.abc import AsyncIterator, Iterable, Mapping
 from contextlib import asynccontextmanager, suppress
 from datetime import UTC, datetime
 from functools import cache
 from http.cookiejar import CookieJar, DefaultCookiePolicy
-from typing import Any, TypeVar
+from typing import Any
 from urllib.parse import urlsplit
 
 import httpcore2
@@ -19,8 +19,7 @@ from rpstudio.llm.core.addresses import is_nearby, is_public
 from rpstudio.llm.core.diagnosis import diagnose, seconds_to_wait
 from rpstudio.llm.core.errors import Cause, ModelError
 from rpstudio.llm.core.routes import Endpoint
-
-T = TypeVar("T")
+from rpstudio.loops import on_this_loop
 
 MAX_ERROR_BYTES = 20_000
 #: Long enough for a person to read a reply and type the next message without a new handshake.
@@ -32,20 +31,6 @@ _LIMITS: dict[str, Any] = {
     "keepalive_expiry": KEEP_ALIVE_SECONDS,
 }
 _SENT_HEADERS = {"host", "accept", "accept-encoding", "authorization", "user-agent"}
-
-_by_loop: dict[asyncio.AbstractEventLoop, dict[Any, Any]] = {}
-
-
-def on_this_loop(make: Callable[[], T]) -> T:
-    """What `make` returns, made once for each event loop: sockets cannot move between loops."""
-    loop = asyncio.get_running_loop()
-    if loop not in _by_loop:
-        for closed in [other for other in _by_loop if other.is_closed()]:
-            del _by_loop[closed]
-    made = _by_loop.setdefault(loop, {})
-    if make not in made:
-        made[make] = make()
-    return made[make]
 
 
 @asynccontextmanager

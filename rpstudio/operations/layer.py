@@ -8,7 +8,7 @@ from channels_redis.pubsub import RedisPubSubChannelLayer
 from redis import RedisError
 
 from rpstudio.llm import redis
-from rpstudio.llm.transport import on_this_loop
+from rpstudio.loops import on_this_loop
 
 logger = logging.getLogger(__name__)
 

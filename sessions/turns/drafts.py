@@ -16,6 +16,7 @@ from characters.core.output import limit_bubbles, parse_reply
 from chatsettings.core.messages import draft
 from rpstudio.llm.core.calls import Completion
 from rpstudio.realtime import send
+from rpstudio.right_of_way import give_way
 from sessions.display.faces import face_of
 from sessions.display.markup import to_html
 from sessions.events import group_of
@@ -98,10 +99,16 @@ class Drafts:
                     await send(group, stream | {"text": self._thought + self.written})
             if frame:
                 await send(group, frame)
-                await asyncio.sleep(max(FRAME_SECONDS, self._cost * self._streaming / CPU_SHARE))
+                await asyncio.sleep(self._pause)
             with suppress(TimeoutError):
                 async with asyncio.timeout(REPEAT_SECONDS):
                     await self._grown.wait()
+            if self._pause > FRAME_SECONDS and frame:
+                await give_way()
+
+    @property
+    def _pause(self) -> float:
+        return max(FRAME_SECONDS, self._cost * self._streaming / CPU_SHARE)
 
     def _frame(self, *, replaces_one: bool) -> dict[str, Any] | None:
         """It runs on no database thread, so it makes no query."""

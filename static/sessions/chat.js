@@ -74,4 +74,4 @@ function leave() {
 
 enter();
 onSwitch({ leave, enter });
-setInterval(() => boot.chat.busy && connection.catchUp(), 4000);
+setInterval(() => boot.chat.busy && connection.catchUpIfQuiet(), 4000);

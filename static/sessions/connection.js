@@ -4,12 +4,14 @@ import { boot, find } from "./page.js";
 
 const ACCESS_ENDED = 4404;
 const PATIENCE_MS = 10000;
+const QUIET_MS = 3000;
 
 export class Connection {
   #socket;
   #failures = 0;
   #retry;
   #watchdog;
+  #heardAt = 0;
   #pulse = setInterval(() => this.catchUp(), 20000);
   #listening = new AbortController();
 
@@ -39,6 +41,10 @@ export class Connection {
     this.#watchdog ??= setTimeout(() => this.#open(), PATIENCE_MS);
   }
 
+  catchUpIfQuiet() {
+    if (performance.now() - this.#heardAt > QUIET_MS) this.catchUp();
+  }
+
   #hangUp() {
     clearTimeout(this.#retry);
     this.#calm();
@@ -61,6 +67,7 @@ export class Connection {
     };
     socket.onmessage = ({ data }) => {
       this.#calm();
+      this.#heardAt = performance.now();
       this.onFrame(JSON.parse(data));
     };
     socket.onclose = ({ code }) => {

@@ -1,0 +1,49 @@
+import asyncio
+
+from rpstudio import right_of_way
+from rpstudio.right_of_way import give_way, going_first
+
+
+async def rounds(count):
+    for _ in range(count):
+        await asyncio.sleep(0)
+
+
+def streams(count, passed):
+    async def stream(number):
+        await give_way()
+        passed.append(number)
+
+    return asyncio.gather(*map(stream, range(count)))
+
+
+def test_streams_wait_for_all_that_go_first_and_then_pass_one_by_one_in_order(monkeypatch):
+    monkeypatch.setattr(right_of_way, "LONGEST_WAIT", None)
+
+    async def play():
+        passed = []
+        with going_first():
+            with going_first():
+                waiting = streams(10, passed)
+                await rounds(50)
+            await rounds(50)
+            assert not passed
+        while not waiting.done():
+            before = len(passed)
+            await rounds(1)
+            assert len(passed) <= before + 1
+        return passed
+
+    assert asyncio.run(play()) == list(range(10))
+
+
+def test_work_that_never_ends_does_not_halt_them(monkeypatch):
+    monkeypatch.setattr(right_of_way, "LONGEST_WAIT", 0.01)
+
+    async def play():
+        passed = []
+        with going_first():
+            await streams(3, passed)
+        return passed
+
+    assert sorted(asyncio.run(play())) == [0, 1, 2]

@@ -10,29 +10,39 @@ from contextlib import contextmanager, suppress
 
 from rpstudio.loops import on_this_loop
 
-#: A slow query must not bring the streams to a halt.
-LONGEST_WAIT = 0.5
+#: Work that takes longer is waiting for something else, such as a lock.
+LONGEST_LEAD = 0.5
+#: Even if there is always something going first, streams go on.
+LONGEST_WAIT = 3.0
 
 
 class _Junction:
     def __init__(self) -> None:
-        self.crossing = 0
+        self._crossing: set[object] = set()
         self.is_clear = asyncio.Event()
         self.is_clear.set()
         self.single_file = asyncio.Lock()
 
+    def enter(self, work: object) -> None:
+        self._crossing.add(work)
+        self.is_clear.clear()
+
+    def leave(self, work: object) -> None:
+        self._crossing.discard(work)
+        if not self._crossing:
+            self.is_clear.set()
+
 
 @contextmanager
 def going_first() -> Iterator[None]:
-    junction = on_this_loop(_Junction)
-    junction.crossing += 1
-    junction.is_clear.clear()
+    junction, work = on_this_loop(_Junction), object()
+    junction.enter(work)
+    expiry = asyncio.get_running_loop().call_later(LONGEST_LEAD, junction.leave, work)
     try:
         yield
     finally:
-        junction.crossing -= 1
-        if not junction.crossing:
-            junction.is_clear.set()
+        expiry.cancel()
+        junction.leave(work)
 
 
 async def give_way() -> None:

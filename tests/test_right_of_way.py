@@ -1,7 +1,15 @@
 import asyncio
 
+import pytest
+
 from rpstudio import right_of_way
 from rpstudio.right_of_way import give_way, going_first
+
+
+@pytest.fixture(autouse=True)
+def _no_limits(monkeypatch):
+    monkeypatch.setattr(right_of_way, "LONGEST_LEAD", 3600)
+    monkeypatch.setattr(right_of_way, "LONGEST_WAIT", 3600)
 
 
 async def rounds(count):
@@ -17,8 +25,7 @@ def streams(count, passed):
     return asyncio.gather(*map(stream, range(count)))
 
 
-def test_streams_wait_for_all_that_go_first_and_then_pass_one_by_one_in_order(monkeypatch):
-    monkeypatch.setattr(right_of_way, "LONGEST_WAIT", None)
+def test_streams_wait_for_all_that_go_first_and_then_pass_one_by_one_in_order():
 
     async def play():
         passed = []
@@ -37,13 +44,14 @@ def test_streams_wait_for_all_that_go_first_and_then_pass_one_by_one_in_order(mo
     assert asyncio.run(play()) == list(range(10))
 
 
-def test_work_that_never_ends_does_not_halt_them(monkeypatch):
-    monkeypatch.setattr(right_of_way, "LONGEST_WAIT", 0.01)
+@pytest.mark.parametrize("limit", ["LONGEST_LEAD", "LONGEST_WAIT"])
+def test_work_that_never_ends_does_not_halt_them(monkeypatch, limit):
+    monkeypatch.setattr(right_of_way, limit, 0.01)
 
     async def play():
         passed = []
         with going_first():
-            await streams(3, passed)
+            await asyncio.wait_for(streams(3, passed), 60)
         return passed
 
     assert sorted(asyncio.run(play())) == [0, 1, 2]

@@ -21,7 +21,7 @@ TOTAL_PATIENCE = 8
 DRAIN_SECONDS = 0.05
 #: Waking for a token costs several times what reading it does. So once a reply's first words are
 #: out, a busy process rests between short spells of reading, for longer with each open stream.
-READING_SECONDS, REST_PER_STREAM, LONGEST_REST = 0.02, 0.008, 0.8
+READING_SECONDS, REST_PER_STREAM, LONGEST_REST = 0.02, 0.012, 1.2
 STREAMS_WITHOUT_REST = 5
 
 _readers: set[asyncio.Task[None]] = set()

@@ -160,6 +160,8 @@ class Migration(migrations.Migration):
                 ('is_implicit', models.BooleanField(default=False, editable=False)),
                 ('owner', models.ForeignKey(editable=False, null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to=settings.AUTH_USER_MODEL)),
                 ('trial_of', models.OneToOneField(editable=False, null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='characters.preset')),
+                ('taken_down_at', models.DateTimeField(editable=False, null=True, verbose_name='taken down')),
+                ('takedown_reason', models.TextField(blank=True, editable=False, verbose_name='reason')),
             ],
             options={
                 'verbose_name': 'preset',
@@ -234,5 +236,9 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name='persona',
             constraint=models.CheckConstraint(condition=models.Q(('taken_down_at', None), ('visibility', 'private'), _connector='OR'), name='persona_stays_down', violation_error_message='Staff took this down, so it cannot be shared again.'),
+        ),
+        migrations.AddConstraint(
+            model_name='preset',
+            constraint=models.CheckConstraint(condition=models.Q(('taken_down_at', None), ('visibility', 'private'), _connector='OR'), name='preset_stays_down', violation_error_message='Staff took this down, so it cannot be shared again.'),
         ),
     ]

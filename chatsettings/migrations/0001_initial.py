@@ -36,10 +36,16 @@ class Migration(migrations.Migration):
                 ('rehearsals', models.JSONField(blank=True, default=list, verbose_name='saved rehearsals')),
                 ('owner', models.ForeignKey(editable=False, null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to=settings.AUTH_USER_MODEL)),
                 ('trial_of', models.OneToOneField(editable=False, null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='chatsettings.chatsetting')),
+                ('taken_down_at', models.DateTimeField(editable=False, null=True, verbose_name='taken down')),
+                ('takedown_reason', models.TextField(blank=True, editable=False, verbose_name='reason')),
             ],
             options={
                 'verbose_name': 'chat setting',
                 'verbose_name_plural': 'chat settings',
             },
+        ),
+        migrations.AddConstraint(
+            model_name='chatsetting',
+            constraint=models.CheckConstraint(condition=models.Q(('taken_down_at', None), ('visibility', 'private'), _connector='OR'), name='chatsetting_stays_down', violation_error_message='Staff took this down, so it cannot be shared again.'),
         ),
     ]

@@ -183,6 +183,7 @@ def start_site(stack, options):
         REDIS_URL=redis.url(),
         OPENAI_BASE_URL=f"http://127.0.0.1:{port}/v1",
         RPSTUDIO_MODEL="scripted",
+        RPSTUDIO_MODEL_CONTEXT=str(options.context),
     )
     site = stack.enter_context(deployment)
     pace = [f"--port={port}", f"--rate={options.rate}", f"--words={options.words}", "--keep=1"]
@@ -201,6 +202,7 @@ def main():
     parser.add_argument("--seconds", type=int, default=600)
     parser.add_argument("--rate", type=int, default=20, help="tokens a second in each reply")
     parser.add_argument("--words", type=int, default=400, help="tokens in each reply")
+    parser.add_argument("--context", type=int, default=128_000, help="the model's window")
     parser.add_argument("--web", type=int, default=2, help="web processes")
     parser.add_argument("--keep", metavar="FOLDER", help="where to leave the logs")
     options = parser.parse_args()

@@ -28,6 +28,8 @@ class Migration(migrations.Migration):
                 ('extras', models.JSONField(blank=True, default=dict)),
                 ('owner', models.ForeignKey(editable=False, null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to=settings.AUTH_USER_MODEL)),
                 ('trial_of', models.OneToOneField(editable=False, null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='knowledge.knowledgebase')),
+                ('taken_down_at', models.DateTimeField(editable=False, null=True, verbose_name='taken down')),
+                ('takedown_reason', models.TextField(blank=True, editable=False, verbose_name='reason')),
             ],
             options={
                 'verbose_name': 'knowledge base',

@@ -43,6 +43,8 @@ class Driver:
         network = context.new_cdp_session(self.page)
         network.send("Network.enable")
         network.on("Network.loadingFinished", lambda done: sizes.append(done["encodedDataLength"]))
+        # Drawing a new window's toolbar costs Chromium more CPU than a light page does.
+        self.page.wait_for_timeout(2000)
         self.page.goto(self.product.first_address(), wait_until="commit")
         painted = self._painted()
         self.page.wait_for_function(self.product.is_idle, polling=5)

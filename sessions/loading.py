@@ -118,6 +118,10 @@ def _personal_mounts(session_id: UUID, user_id: int) -> QuerySet[Any]:
     return _headings(PersonalMount.objects.filter(here, user=user_id))
 
 
+def mounts_in_force(mounts: QuerySet[Any]) -> QuerySet[Any]:
+    return mounts.filter(setting__taken_down_at=None)
+
+
 def _headings(mounts: QuerySet[Any]) -> QuerySet[Any]:
-    in_force = mounts.filter(setting__taken_down_at=None).order_by()
+    in_force = mounts_in_force(mounts).order_by()
     return in_force.values_list("position", "pk", *(f"setting__{n}" for n in _HEADING))

@@ -162,8 +162,11 @@ class Stage:
     def _personal_settings(self) -> list[ChatSetting]:
         if not self.is_private:
             return []
-        mounted = loading.personal_settings(self.session)
+        mounted = self._mounted_by_host()
         return [setting for setting in mounted if setting not in self._creators_settings]
+
+    def _mounted_by_host(self) -> list[ChatSetting]:
+        return loading.personal_settings(self.session)
 
     @property
     def settings(self) -> list[ChatSetting]:

@@ -19,6 +19,7 @@ from sessions.access import Visit
 from sessions.display.items import sender_of
 from sessions.display.markup import to_plain_text
 from sessions.ledger.reading import Reader, view
+from sessions.loading import mounts_in_force
 from sessions.models import Entry, Member, PersonalMount, Seat, Session
 
 LENGTH = 120
@@ -103,16 +104,14 @@ class _Listed(Visit):
         seated = (seat.persona_id for seat in self.seats if not seat.has_left)
         return [mount.setting for pk in seated for mount in self._rows.on_personas[pk]]
 
-    @cached_property
-    def _personal_settings(self) -> list[ChatSetting]:
-        mounts = self._rows.personal if self.is_private else []
-        here = (mount.setting for mount in mounts if mount.session_id in (None, self.session.pk))
-        return [setting for setting in here if setting not in self._creators_settings]
+    def _mounted_by_host(self) -> list[ChatSetting]:
+        here = (None, self.session.pk)
+        return [mount.setting for mount in self._rows.personal if mount.session_id in here]
 
 
 def _in_force(mounts: QuerySet[Any]) -> QuerySet[Any]:
     headed = mounts.select_related("setting").defer("setting__document", "setting__rehearsals")
-    return headed.filter(setting__taken_down_at=None)
+    return mounts_in_force(headed)
 
 
 def _by(key: str, rows: Iterable[Any]) -> defaultdict[object, list[Any]]:
